@@ -54,9 +54,11 @@ foreach word : cpp.cmd_array()
 endforeach
 host_compiler = find_program(host_compiler).full_path()
 common_include_dir = meson.project_source_root() / 'lessons' / 'common'
-nvcc_flags = ['-ccbin', host_compiler, '-std=c++20', '--extended-lambda', '-Wno-deprecated-gpu-targets']
+nvcc_flags = ['-ccbin', host_compiler, '-Wno-deprecated-gpu-targets']
 # CUB's own marks for Nsight's timeline, which are slow to compile. A program's own marks stay.
 nvcc_flags += '-DCCCL_DISABLE_NVTX'
+# The course's language. A small file takes half the time without these.
+nvcc_language_flags = ['-std=c++20', '--extended-lambda']
 # Each architecture that code can be compiled for, oldest first, with the simulated device that runs it.
 # nvcc's -arch=sm_NN keeps the PTX beside the machine code.
 target_devices = {'sm_75': 't4', 'sm_80': 'a100', 'sm_86': 'rtx3090', 'sm_89': 'rtx4090', 'sm_90': 'h100'}
@@ -82,15 +84,15 @@ nvcc_unoptimised_flags = ['-ptx', '-G']
 nvcc_timing_flags = ['-O3', '--no-compress', '-Xcompiler=-fPIC,-fno-gnu-unique']
 
 # Commands for custom_target. Give each an absolute `input`, an `output` and a `depfile`.
-nvcc_command = [nvcc, nvcc_flags, '-I' + common_include_dir, '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@']
+plain_nvcc_command = [nvcc, nvcc_flags, '-I' + common_include_dir, '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@']
 if get_option('werror')
-  nvcc_command += ['-Werror=all-warnings']
+  plain_nvcc_command += ['-Werror=all-warnings']
 endif
-# These two also write OUTPUT.resources, for WARPUP_SIM_RESOURCES. The first needs an -arch.
-nvcc_any_object_command = [find_program('tools/toolchain/keep-resources.sh'), '@OUTPUT@.resources']
-nvcc_any_object_command += nvcc_command + nvcc_object_flags
+nvcc_command = plain_nvcc_command + nvcc_language_flags
+# Before a command, this also writes OUTPUT.resources, for WARPUP_SIM_RESOURCES.
+keep_resources = [find_program('tools/toolchain/keep-resources.sh'), '@OUTPUT@.resources']
+nvcc_any_object_command = keep_resources + nvcc_command + nvcc_object_flags
 nvcc_object_command = nvcc_any_object_command + ['-arch=' + default_arch]
-nvcc_unoptimised_command = nvcc_command + nvcc_unoptimised_flags + ['-arch=' + default_arch]
 
 # Libraries.
 

@@ -23,7 +23,7 @@ foreach library : cuda_libraries
   libraries += '{"@0@", "@1@", Library::Load::@2@}'.format(library['name'], library['title'], load)
 endforeach
 toolchain.set('LIBRARIES', ', '.join(libraries))
-toolchain.set('NVCC_FLAGS', '"' + '", "'.join(nvcc_flags) + '"')
+toolchain.set('NVCC_FLAGS', '"' + '", "'.join(nvcc_flags + nvcc_language_flags) + '"')
 toolchain.set('OBJECT_FLAGS', '"' + '", "'.join(nvcc_object_flags) + '"')
 toolchain.set_quoted('HOST_HOOK_FLAG', ''.join(nvcc_host_hook_flags))
 toolchain.set('UNOPTIMISED_FLAGS', '"' + '", "'.join(nvcc_unoptimised_flags) + '"')

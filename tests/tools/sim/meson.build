@@ -27,6 +27,10 @@ foreach name : [
 endforeach
 # Rehearsing these would add little to the others, and they are the slowest to compile or to run.
 only_optimised = ['cublas', 'cusparse', 'cusparse_errors', 'sparse', 'errors', 'instructions', 'libraries', 'main', 'host', 'schedules']
+# The others are C++17 with designated initialisers, which compiles in half the time.
+in_course_language = ['generators', 'instructions', 'language', 'libraries', 'memory', 'queues', 'threads']
+# Those that need another architecture than the default.
+arch_of = {}
 
 sim_programs = []
 gpu_programs = []
@@ -35,17 +39,14 @@ foreach program, sources : programs
   foreach source : sources
     input = meson.current_source_dir() / source + '.cu'
     stem = program + '-' + fs.name(source)
+    command = fs.name(source) in in_course_language ? nvcc_command : plain_nvcc_command
+    command += '-arch=' + arch_of.get(fs.name(source), default_arch)
     # The mistakes are on purpose.
-    quiet = program == 'scenarios' ? ['-w'] : []
+    command += program == 'scenarios' ? ['-w'] : []
     watched = program == 'scenarios' ? nvcc_host_hook_flags : []
-    objects += custom_target(input: input, output: stem + '.o', depfile: stem + '.o.d', command: nvcc_object_command + quiet + watched)
+    objects += custom_target(input: input, output: stem + '.o', depfile: stem + '.o.d', command: keep_resources + command + nvcc_object_flags + watched)
     if fs.name(source) not in only_optimised
-      sim_programs += custom_target(
-        input: input,
-        output: stem + '.ptx',
-        depfile: stem + '.ptx.d',
-        command: nvcc_unoptimised_command + quiet,
-      )
+      sim_programs += custom_target(input: input, output: stem + '.ptx', depfile: stem + '.ptx.d', command: command + nvcc_unoptimised_flags)
     endif
   endforeach
   sim_programs += executable(program + '_sim', objects, link_with: sim_library, dependencies: dl_dep, link_language: 'cpp')

@@ -1,14 +1,18 @@
 // With no argument, lists the scenarios. Otherwise: NAME [fixed].
+#include <cstring>
+
 #include "scenario.cuh"
 
 int main(int argc, char** argv) {
-  if (argc == 1) {
-    for (const auto& [name, scenario] : scenarios()) {
-      std::printf("%s\t%s\t%s\t%s\n", name.c_str(), scenario.kind, scenario.words, scenario.file);
-    }
-    return 0;
-  }
   const bool fixed = argc > 2;
-  scenarios().at(argv[1]).run(fixed);
-  if (fixed) finish();
+  for (const Scenario& scenario : scenarios()) {
+    if (argc == 1) {
+      std::printf("%s\t%s\t%s\t%s\n", scenario.name, scenario.kind, scenario.words, scenario.file);
+    } else if (std::strcmp(scenario.name, argv[1]) == 0) {
+      scenario.run(fixed);
+      if (fixed) finish();
+      return 0;
+    }
+  }
+  return argc == 1 ? 0 : 2;
 }

@@ -13,15 +13,11 @@ namespace right {
 #include "samples.inc"
 }  // namespace right
 
-#define SAMPLE(name, kind)                                                              \
-  const bool name##_is_listed =                                                         \
-      scenarios()                                                                       \
-          .emplace(#name, Scenario{kind, "", "samples/" #name ".inc",                   \
-                                   [](bool fixed) {                                     \
-                                     expect(fixed ? right::name##_sample::main() == 0   \
-                                                  : wrong::name##_sample::main() >= 0); \
-                                   }})                                                  \
-          .second
+#define SAMPLE(name, kind)                                                                                   \
+  const bool name##_is_listed =                                                                              \
+      add_scenario({#name, kind, "", "samples/" #name ".inc", [](bool fixed) {                               \
+                      expect(fixed ? right::name##_sample::main() == 0 : wrong::name##_sample::main() >= 0); \
+                    }})
 
 SAMPLE(add_index, "bad-launch");
 SAMPLE(apply_weights, "use-after-free");

@@ -2,27 +2,31 @@
 // must name end in "// FAULT" and the scenario's name. findings_test.cpp runs each both ways.
 #pragma once
 
-#include <map>
-#include <string>
-#include <string_view>
+#include <vector>
 
 #include "../test_support.cuh"
 
 struct Scenario {
+  const char* name;
   const char* kind;   // of the finding; empty for a right program that looks like a wrong one
   const char* words;  // that the finding must contain
   const char* file;
   void (*run)(bool fixed);
 };
 
-inline std::map<std::string, Scenario>& scenarios() {
-  static std::map<std::string, Scenario> all;
+inline std::vector<Scenario>& scenarios() {
+  static std::vector<Scenario> all;
   return all;
 }
 
-#define SCENARIO(name, kind, words)                                                                       \
-  void name(bool fixed);                                                                                  \
-  const bool name##_is_listed = scenarios().emplace(#name, Scenario{kind, words, __FILE__, name}).second; \
+inline bool add_scenario(const Scenario& scenario) {
+  scenarios().push_back(scenario);
+  return true;
+}
+
+#define SCENARIO(name, kind, words)                                                 \
+  void name(bool fixed);                                                            \
+  const bool name##_is_listed = add_scenario({#name, kind, words, __FILE__, name}); \
   void name([[maybe_unused]] bool fixed)
 
 #define NO_MISTAKE(name) SCENARIO(name, "", "")
