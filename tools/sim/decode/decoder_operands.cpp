@@ -53,10 +53,9 @@ Register Decoder::address_of(const ptx::Operand& operand, ptx::Type type) {
     symbols_.note_shared_array(address, array);
     return address;
   }
-  const auto function = module_.syntax().functions.find(operand.name);
-  if (function == module_.syntax().functions.end())
-    return linker_.instructions().read_special_register(*this, operand.name);
-  return symbols_.literal(linker_.link_pointed_to({.module = &module_, .function = &function->second}), 64);
+  const FunctionRef function = module_.resolve(operand.name);
+  if (function.function == nullptr) return linker_.instructions().read_special_register(*this, operand.name);
+  return symbols_.literal(linker_.link_pointed_to(function), 64);
 }
 
 Register Decoder::local_address(LocalSlot slot) {

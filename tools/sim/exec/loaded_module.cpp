@@ -24,6 +24,14 @@ Buffer& LoadedModule::storage_of(const ptx::Variable& variable) {
     const ptx::Variable* original = optimised_->find_variable(variable.name);
     if (original != nullptr && original->bytes == variable.bytes) return optimised_->storage_of(*original);
   }
+  // Of several definitions, as of an inline variable, the first counts.
+  for (Module* module : variable.linkage == ptx::Linkage::internal ? std::vector<Module*>() : linked) {
+    const auto found = module->syntax().variables.find(variable.name);
+    if (found == module->syntax().variables.end() || found->second.linkage != ptx::Linkage::exported)
+      continue;
+    if (module == this) break;
+    return static_cast<LoadedModule*>(module)->storage_of(found->second);
+  }
   const Memory global = variable.managed ? Memory::managed : Memory::variable;
   const bool is_constant = variable.space == ptx::Space::constant;
   // CUDA aligns every variable in global memory to 256 bytes, whatever it declares.
@@ -47,8 +55,8 @@ void LoadedModule::initialize(const ptx::Variable& variable, Buffer& buffer) {
     if (value.kind == ptx::Operand::symbol) {
       if (const ptx::Variable* target = find_variable(value.name)) {
         bits += storage_of(*target).address;
-      } else if (const ptx::Function* function = find_function(value.name)) {
-        bits += address_of(*function);
+      } else if (const FunctionRef function = resolve(value.name); function.function != nullptr) {
+        bits += function.module->address_of(*function.function);
       }
     }
     std::memcpy(element, &bits, std::min(element_bytes, sizeof bits));

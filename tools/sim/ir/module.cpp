@@ -33,6 +33,16 @@ const ptx::Function* Module::find_function(std::string_view name) const {
   return find_by_name(syntax_.functions, name);
 }
 
+FunctionRef Module::resolve(std::string_view name) {
+  if (const auto own = syntax_.functions.find(name); own != syntax_.functions.end())
+    return {this, &own->second};
+  for (Module* other : linked) {
+    const auto& functions = other->syntax_.functions;
+    if (const auto found = functions.find(name); found != functions.end()) return {other, &found->second};
+  }
+  return {};
+}
+
 const ptx::Variable* Module::find_variable(std::string_view name) const {
   return find_by_name(syntax_.variables, name);
 }

@@ -2,10 +2,20 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "sim/ptx/syntax.hpp"
 
 namespace warpup::sim {
+
+class Module;
+
+struct FunctionRef {
+  Module* module = nullptr;
+  const ptx::Function* function = nullptr;
+
+  bool operator==(const FunctionRef&) const = default;
+};
 
 // The PTX of one source file. Whoever loads it gives its variables and functions their addresses.
 class Module {
@@ -23,6 +33,13 @@ class Module {
   [[nodiscard]] const ptx::Function* find_function(std::string_view name) const;
   [[nodiscard]] const ptx::Variable* find_variable(std::string_view name) const;
 
+  // The function that this module's code means by the name, here or in `linked`. Both parts are null if there
+  // is none.
+  FunctionRef resolve(std::string_view name);
+
+  // With -rdc=true, all modules of the program.
+  std::vector<Module*> linked;
+
   virtual std::uint64_t address_of(const ptx::Variable& variable) = 0;  // a global or constant one
   virtual std::uint64_t address_of(const ptx::Function& function) = 0;
 
@@ -31,13 +48,6 @@ class Module {
   ptx::Module syntax_;
   bool is_unoptimised_;
   std::map<int, bool> own_files_;
-};
-
-struct FunctionRef {
-  Module* module = nullptr;
-  const ptx::Function* function = nullptr;
-
-  bool operator==(const FunctionRef&) const = default;
 };
 
 }  // namespace warpup::sim

@@ -51,10 +51,8 @@ void call(Decoder& decoder) {
   if (next < decoder.operand_count()) site.arguments = slots_of(decoder, decoder.operand(next));
 
   Register pointer;
-  Module& module = decoder.module();
-  if (const auto known = module.syntax().functions.find(callee.name);
-      known != module.syntax().functions.end()) {
-    site.callee = &decoder.linker().link({.module = &module, .function = &known->second});
+  if (const FunctionRef known = decoder.module().resolve(callee.name); known.function != nullptr) {
+    site.callee = &decoder.linker().link(known);
   } else if (std::holds_alternative<Register>(decoder.find(callee.name))) {
     pointer = decoder.source(callee, kU64);
     decoder.linker().kernel().program.calls_through_pointers = true;

@@ -138,6 +138,12 @@ int parse_architecture(Lexer& lexer) {
   return architecture;
 }
 
+Linkage parse_linkage(Lexer& lexer) {
+  if (lexer.accept(".extern")) return Linkage::imported;
+  const bool is_exported = lexer.accept(".visible") || lexer.accept(".weak") || lexer.accept(".common");
+  return is_exported ? Linkage::exported : Linkage::internal;
+}
+
 Position parse_position(Lexer& lexer) {
   return {.file = parse_count(lexer), .line = parse_count(lexer), .column = parse_count(lexer)};
 }
@@ -185,10 +191,7 @@ BodyItem parse_statement_or_label(Lexer& lexer) {
 Module parse_module(std::string_view text) {
   Module module;
   for (Lexer lexer(text); !lexer.done();) {
-    if (lexer.accept(".visible") || lexer.accept(".weak") || lexer.accept(".extern") ||
-        lexer.accept(".common")) {
-      continue;
-    }
+    const Linkage linkage = parse_linkage(lexer);
     if (lexer.accept(".version") || lexer.accept(".address_size") || lexer.accept(",")) {
       lexer.next();
     } else if (lexer.accept(".target")) {
@@ -204,8 +207,10 @@ Module parse_module(std::string_view text) {
     } else if (lexer.peek() == ".entry" || lexer.peek() == ".func") {
       parse_function(lexer, module);
     } else {
-      for (Variable& variable : parse_declaration(lexer))
+      for (Variable& variable : parse_declaration(lexer)) {
+        variable.linkage = linkage;
         module.variables[variable.name] = std::move(variable);
+      }
     }
   }
   return module;

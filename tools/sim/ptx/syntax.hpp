@@ -47,6 +47,9 @@ struct Operand {
 // The bits of a literal that is used as `type`.
 std::uint64_t literal_bits(const Operand& literal, Type type);
 
+// Who else knows a variable, in a program whose device code is linked.
+enum class Linkage : std::uint8_t { internal, exported, imported };
+
 struct Variable {
   std::string_view name;
   Space space = Space::reg;
@@ -55,6 +58,7 @@ struct Variable {
   std::uint32_t alignment = 1;
   std::uint32_t range = 0;  // %r<5> declares %r0 to %r4
   bool managed = false;
+  Linkage linkage = Linkage::internal;
   std::vector<Operand> initial;  // a literal or a symbol's address for each element
 };
 

@@ -18,22 +18,31 @@ struct FatBinaryWrapper {
   int magic;
   int version;
   const char* data;
+  const char* const* linked;  // in version 2, the containers that nvlink has joined, and then null
 };
 
 // With --no-compress, the PTX lies in the container as text that ends in a zero byte.
-std::string embedded_ptx(const FatBinaryWrapper& wrapper) {
+std::string embedded_ptx(const char* data) {
   struct {
     std::uint32_t magic;
     std::uint16_t version;
     std::uint16_t header_bytes;
     std::uint64_t content_bytes;
   } header{};
-  std::memcpy(&header, wrapper.data, sizeof header);
-  const std::string_view content(wrapper.data + header.header_bytes, header.content_bytes);
+  std::memcpy(&header, data, sizeof header);
+  const std::string_view content(data + header.header_bytes, header.content_bytes);
   const std::size_t start = content.find("\n.version ");
   return start == std::string_view::npos
              ? ""
              : std::string(content.substr(start, content.find('\0', start) - start));
+}
+
+std::vector<std::string> modules_in(const FatBinaryWrapper& wrapper) {
+  if (wrapper.version != 2) return {embedded_ptx(wrapper.data)};
+  std::vector<std::string> modules;
+  for (const char* const* data = wrapper.linked; *data != nullptr; ++data)
+    modules.push_back(embedded_ptx(*data));
+  return modules;
 }
 
 Registry::Source& source_of(void** handle) { return *reinterpret_cast<Registry::Source*>(handle); }
@@ -53,7 +62,7 @@ void** __cudaRegisterFatBinary(void* wrapper) {
     watch_host_heap();
     watch_host_threads();
     watch_host_library_calls(wrapper);
-    source = &state.registry.add_source(embedded_ptx(*static_cast<FatBinaryWrapper*>(wrapper)));
+    source = &state.registry.add_sources(modules_in(*static_cast<FatBinaryWrapper*>(wrapper)));
   });
   return reinterpret_cast<void**>(source);
 }

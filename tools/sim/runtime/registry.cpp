@@ -32,8 +32,12 @@ std::size_t likeness(const Module& optimised, const Module& candidate) {
 
 }  // namespace
 
-Registry::Source& Registry::add_source(std::string ptx) {
-  return sources_.emplace_back(Source{.ptx = std::move(ptx)});
+Registry::Source& Registry::add_sources(std::vector<std::string> ptx) {
+  std::vector<Source*> linked;
+  linked.reserve(ptx.size());
+  for (std::string& text : ptx) linked.push_back(&sources_.emplace_back(Source{.ptx = std::move(text)}));
+  for (Source* source : linked) source->linked = linked;
+  return *linked.at(0);
 }
 
 void Registry::add_kernel(const void* handle, Source& source, std::string name) {
@@ -44,25 +48,36 @@ void Registry::add_variable(const void* handle, Source& source, std::string name
   variables_[handle] = {&source, std::move(name)};
 }
 
-LoadedModule& Registry::module_of(Source& source) {
-  if (source.module) return *source.module;
-  if (source.ptx.empty()) {
-    throw Unsupported(
-        "the program holds no PTX that the simulator can read; compile it for a virtual architecture, such "
-        "as compute_75, with --no-compress");
+void Registry::load_modules(Source& source) {
+  if (source.module) return;
+  std::vector<Module*> modules;
+  for (Source* part : source.linked) {
+    if (part->ptx.empty()) {
+      throw Unsupported(
+          "the program holds no PTX that the simulator can read; compile it for a virtual architecture, such "
+          "as compute_75, with --no-compress");
+    }
+    part->module = std::make_unique<LoadedModule>(machine_, std::move(part->ptx));
+    modules.push_back(part->module.get());
   }
-  source.module = std::make_unique<LoadedModule>(machine_, std::move(source.ptx));
-  return *source.module;
+  for (Module* module : modules) module->linked = modules;
 }
 
-void Registry::find_unoptimised_build(Source& source) {
-  std::size_t best = 0;
-  for (const std::string& path : settings_.unoptimised_ptx_paths) {
-    auto candidate = std::make_unique<LoadedModule>(machine_, read_file(path), source.module.get());
-    const std::size_t score = likeness(*source.module, *candidate);
-    if (score <= best) continue;
-    best = score;
-    source.unoptimised = std::move(candidate);
+void Registry::find_unoptimised_builds(Source& source) {
+  std::vector<Module*> modules;
+  for (Source* part : source.linked) {
+    std::size_t best = 0;
+    for (const std::string& path : settings_.unoptimised_ptx_paths) {
+      auto candidate = std::make_unique<LoadedModule>(machine_, read_file(path), part->module.get());
+      const std::size_t score = likeness(*part->module, *candidate);
+      if (score <= best) continue;
+      best = score;
+      part->unoptimised = std::move(candidate);
+    }
+    modules.push_back(part->unoptimised ? part->unoptimised.get() : part->module.get());
+  }
+  for (const Source* part : source.linked) {
+    if (part->unoptimised) part->unoptimised->linked = modules;
   }
 }
 
@@ -82,7 +97,8 @@ void Registry::load_kernel(Entry& entry, const ptx::Function& syntax) {
   Source& source = *entry.source;
   entry.kernel = link_kernel(machine_, *source.module, syntax, resources_of(syntax.name));
   if (!entry.kernel->has_own_code()) return;
-  if (!source.unoptimised) find_unoptimised_build(source);
+  if (std::ranges::none_of(source.linked, [](const Source* part) { return part->unoptimised != nullptr; }))
+    find_unoptimised_builds(source);
   if (const ptx::Function* twin =
           source.unoptimised ? source.unoptimised->find_function(entry.name) : nullptr) {
     entry.unoptimised = link_kernel(machine_, *source.unoptimised, *twin, {});
@@ -94,9 +110,13 @@ Registry::Entry* Registry::find_kernel(const void* handle) {
   if (found == kernels_.end()) return nullptr;
   Entry& entry = found->second;
   if (!entry.kernel) {
-    const ptx::Function* syntax = module_of(*entry.source).find_function(entry.name);
-    if (syntax == nullptr) return nullptr;
-    load_kernel(entry, *syntax);
+    load_modules(*entry.source);
+    const std::vector<Source*>& parts = entry.source->linked;
+    const auto part = std::ranges::find_if(
+        parts, [&](const Source* one) { return one->module->find_function(entry.name) != nullptr; });
+    if (part == parts.end()) return nullptr;
+    entry.source = *part;
+    load_kernel(entry, *entry.source->module->find_function(entry.name));
   }
   link_function_pointers(machine_, *entry.kernel, false);
   if (entry.unoptimised) link_function_pointers(machine_, *entry.unoptimised, true);
@@ -106,9 +126,13 @@ Registry::Entry* Registry::find_kernel(const void* handle) {
 Buffer* Registry::find_variable(const void* handle) {
   const auto found = variables_.find(handle);
   if (found == variables_.end()) return nullptr;
-  LoadedModule& module = module_of(*found->second.first);
-  const ptx::Variable* variable = module.find_variable(found->second.second);
-  return variable == nullptr ? nullptr : &module.storage_of(*variable);
+  const auto& [source, name] = found->second;
+  load_modules(*source);
+  for (const Source* part : source->linked) {
+    if (const ptx::Variable* variable = part->module->find_variable(name))
+      return &part->module->storage_of(*variable);
+  }
+  return nullptr;
 }
 
 void Registry::reset_variables() {

@@ -21,6 +21,7 @@ class Registry {
     std::string ptx;
     std::unique_ptr<LoadedModule> module;
     std::unique_ptr<LoadedModule> unoptimised;
+    std::vector<Source*> linked;  // this one, and with -rdc=true the others of the program
   };
 
   struct Entry {
@@ -34,7 +35,8 @@ class Registry {
 
   Registry(Machine& machine, const Settings& settings) : machine_(machine), settings_(settings) {}
 
-  Source& add_source(std::string ptx);
+  // Returns the first. The others are linked with it.
+  Source& add_sources(std::vector<std::string> ptx);
   void add_kernel(const void* handle, Source& source, std::string name);
   void add_variable(const void* handle, Source& source, std::string name);
 
@@ -45,10 +47,10 @@ class Registry {
   void reset_variables();
 
  private:
-  LoadedModule& module_of(Source& source);
+  void load_modules(Source& source);
   ptx::KernelResources resources_of(std::string_view kernel);
   void load_kernel(Entry& entry, const ptx::Function& syntax);
-  void find_unoptimised_build(Source& source);
+  void find_unoptimised_builds(Source& source);
 
   Machine& machine_;
   const Settings& settings_;
