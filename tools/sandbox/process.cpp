@@ -163,6 +163,30 @@ Outcome watch(pid_t child, const Limits& limits, const Pipe& output, const Pipe&
   return outcome;
 }
 
+// While one exists, the signals that ask this process to end go to the child instead.
+class SignalRelay {
+ public:
+  explicit SignalRelay(pid_t child) {
+    receiver = child;
+    struct sigaction action{};
+    action.sa_flags = SA_SIGINFO | SA_RESTART;
+    // The terminal sends its own to the child too.
+    action.sa_sigaction = [](int signal, siginfo_t* info, void* /*context*/) {
+      if (info->si_code != SI_KERNEL || signal == SIGHUP) kill(receiver, signal);
+    };
+    for (auto& [signal, before] : signals_) sigaction(signal, &action, &before);
+  }
+  SignalRelay(const SignalRelay&) = delete;
+  SignalRelay& operator=(const SignalRelay&) = delete;
+  ~SignalRelay() {
+    for (const auto& [signal, before] : signals_) sigaction(signal, &before, nullptr);
+  }
+
+ private:
+  static inline pid_t receiver = 0;
+  std::array<std::pair<int, struct sigaction>, 3> signals_{{{SIGINT, {}}, {SIGTERM, {}}, {SIGHUP, {}}}};
+};
+
 // What the machine does to a child must not pass for the child's own doing.
 void require_own_ending(const Job& job, const Outcome& outcome, Clock::time_point began) {
   const auto was_sent = [&](int signal) {
@@ -206,6 +230,8 @@ Outcome run(const Job& job, const std::function<void(Descriptor&)>& start) {
   while (read_some(failure.reader.number(), set_up_failure)) {
   }
 
+  std::optional<SignalRelay> relay;
+  if (job.outlasts_interruption) relay.emplace(child);
   Outcome outcome;
   if (!job.attached) {
     outcome = watch(child, job.limits, output, errors);

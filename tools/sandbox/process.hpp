@@ -31,6 +31,8 @@ struct Job {
   int kept_descriptor = -1;
   // The child shares the caller's input, output and Ctrl-C. Only limits on single processes hold.
   bool attached = false;
+  // For one attached child at a time: SIGINT, SIGTERM and SIGHUP end the child, and the caller goes on.
+  bool outlasts_interruption = false;
 };
 
 enum class Ending : std::uint8_t { kExited, kSignalled, kOutOfTime, kFlooded };

@@ -77,8 +77,7 @@ void fold_races(std::vector<Finding>& findings) {
 
 constexpr const char* kOnlyInDebugBuild =
     " Only the debug build (nvcc -G) showed this, because it follows the source line by line. It is still a "
-    "bug: "
-    "what the optimised build does here is luck, and another compiler, GPU or input can change it.";
+    "bug: what the optimised build does here is luck, and another compiler, GPU or input can change it.";
 
 }  // namespace
 
@@ -91,6 +90,7 @@ void FindingLog::confirm(const std::set<std::size_t>& rehearsed, const Finding& 
     if (knows_less && !again.cause.empty() && finding.locations == again.locations)
       finding.cause = again.cause;
   }
+  on_change();
 }
 
 void FindingLog::end_rehearsal() {

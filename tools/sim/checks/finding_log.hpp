@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -25,6 +26,9 @@ class FindingLog {
     auto operator<=>(const Key&) const = default;
   };
 
+  // Called when there is a new finding, or more is known of one.
+  std::function<void()> on_change = [] {};
+
   // A racy kernel has millions of repeats, so only the first is put into words.
   template <class Describe>
   void add(const Key& key, std::uint64_t count, Describe describe) {
@@ -40,18 +44,22 @@ class FindingLog {
       findings_[index].count = 0;
     }
     findings_[index].count += count;
+    bool has_changed = is_new;
     if (is_rehearsing_) {
       rehearsed_[key.kind].insert(index);
       if (is_new) only_in_debug_build_.insert(index);
     } else {
-      only_in_debug_build_.erase(index);
+      has_changed |= only_in_debug_build_.erase(index) > 0;
     }
+    if (has_changed) on_change();
   }
 
   // What a rehearsal finds, the real launch would find again, at lines that the optimiser has blurred.
   void begin_rehearsal() { is_rehearsing_ = true; }
   void end_rehearsal();
   void end_launch() { muted_.clear(); }
+
+  [[nodiscard]] std::size_t size() const { return findings_.size(); }
 
   // Without those that only follow from another.
   [[nodiscard]] std::vector<Finding> findings() const;

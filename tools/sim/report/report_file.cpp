@@ -145,6 +145,13 @@ void write_launch(std::ostream& out, const Launch& launch) {
   out << '\n';
 }
 
+void write_findings_so_far(std::ostream& out, const std::vector<Finding>& findings) {
+  out << "so-far";
+  Writer{out}(findings);
+  for (const Finding& finding : findings) Writer{out}(finding.facts);
+  out << '\n' << std::flush;
+}
+
 void write_report(std::ostream& out, const Report& report) {
   for (const Launch& launch : report.launches) write_launch(out, launch);
   for (const auto& [name, count] : report.calls) {
@@ -175,13 +182,19 @@ void write_report(std::ostream& out, const Report& report) {
   out << "\nend\n" << std::flush;
 }
 
-std::optional<Report> read_report(std::istream& in) {
-  Report report;
+bool read_report_so_far(std::istream& in, Report& report) {
   Reader read{in};
+  std::vector<Finding> so_far;
   for (std::string record; in >> record;) {
-    if (record == "end" && has_sound_schedule(report)) return report;
+    if (record == "end" && has_sound_schedule(report)) return true;
     if (record == "launch") {
       read(report.launches.emplace_back());
+      if (!in) report.launches.pop_back();
+    } else if (record == "so-far") {
+      std::vector<Finding> findings;
+      read(findings);
+      for (Finding& finding : findings) read(finding.facts);
+      if (in) so_far = std::move(findings);
     } else if (record == "calls") {
       std::string name;
       read(name);
@@ -200,7 +213,13 @@ std::optional<Report> read_report(std::istream& in) {
       break;
     }
   }
-  return std::nullopt;
+  report = {.findings = std::move(so_far), .launches = std::move(report.launches)};
+  return false;
+}
+
+std::optional<Report> read_report(std::istream& in) {
+  Report report;
+  return read_report_so_far(in, report) ? std::optional(std::move(report)) : std::nullopt;
 }
 
 void write_trace(std::ostream& out, const Trace& trace) {

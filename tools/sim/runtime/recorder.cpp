@@ -52,6 +52,12 @@ void Recorder::add_suspect(const Finding& finding) {
     suspects_.push_back(finding);
 }
 
+void Recorder::save_findings(const FindingLog& log) {
+  constexpr std::size_t kMost = 100;  // each time writes them all
+  if (log.size() <= kMost && file_.is_open() && owner_ == getpid())
+    write_findings_so_far(file_, log.findings());
+}
+
 void Recorder::finish(const Machine& machine, const FindingLog& log, const std::string& error,
                       bool has_failed) {
   if (std::exchange(owner_, 0) != getpid()) return;

@@ -28,6 +28,9 @@ class Recorder {
   // See Report::suspects.
   void add_suspect(const Finding& finding);
 
+  // Keeps the findings in the file, for a program that is interrupted or killed.
+  void save_findings(const FindingLog& log);
+
   // Only the first call does anything, and none in a forked child.
   void finish(const Machine& machine, const FindingLog& log, const std::string& error,
               bool has_failed = false);

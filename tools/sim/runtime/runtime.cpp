@@ -39,7 +39,9 @@ int run_in_simulator(Runtime& state, const char* name, const std::function<void(
 Runtime::Runtime()
     : settings(read_settings()),
       streams(machine, log, recorder, mutex,
-              [this](const std::function<void()>& job) { run_in_simulator(*this, "a stream", job); }) {}
+              [this](const std::function<void()>& job) { run_in_simulator(*this, "a stream", job); }) {
+  log.on_change = [this] { recorder.save_findings(log); };
+}
 
 Runtime& runtime() {
   static Runtime* const instance = [] {
