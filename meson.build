@@ -60,8 +60,13 @@ nvcc_flags += '-DCCCL_DISABLE_NVTX'
 # The course's language. A small file takes half the time without these.
 nvcc_language_flags = ['-std=c++20', '--extended-lambda']
 # Each architecture that code can be compiled for, oldest first, with the simulated device that runs it.
-# nvcc's -arch=sm_NN keeps the PTX beside the machine code.
-target_devices = {'sm_75': 't4', 'sm_80': 'a100', 'sm_86': 'rtx3090', 'sm_89': 'rtx4090', 'sm_90': 'h100'}
+target_devices = {'sm_75': 't4', 'sm_80': 'a100', 'sm_86': 'rtx3090', 'sm_89': 'rtx4090', 'sm_90': 'h100', 'sm_90a': 'h100'}
+# These keep the PTX beside the machine code. A plain -arch=sm_90a would compile for sm_90 as well.
+arch_flags = {}
+foreach arch, device : target_devices
+  virtual = arch.replace('sm_', 'compute_')
+  arch_flags += {arch: ['-arch=' + virtual, '-code=@0@,@1@'.format(arch, virtual)]}
+endforeach
 # Unless an exercise's lesson.toml or `run -arch` names another.
 default_arch = 'sm_75'
 # The simulator reads the PTX. ptxas runs too: it alone rejects what no GPU would take, and counts registers.
@@ -92,7 +97,7 @@ nvcc_command = plain_nvcc_command + nvcc_language_flags
 # Before a command, this also writes OUTPUT.resources, for WARPUP_SIM_RESOURCES.
 keep_resources = [find_program('tools/toolchain/keep-resources.sh'), '@OUTPUT@.resources']
 nvcc_any_object_command = keep_resources + nvcc_command + nvcc_object_flags
-nvcc_object_command = nvcc_any_object_command + ['-arch=' + default_arch]
+nvcc_object_command = nvcc_any_object_command + arch_flags[default_arch]
 
 # Libraries.
 

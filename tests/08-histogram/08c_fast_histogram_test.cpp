@@ -84,7 +84,7 @@ TEST(FastHistogramGrid, IsSmallOnASmallDevice) {
   constexpr Input kInput{(1 << 20) + 21, 3};
   describe_case(text(kInput, ", on a device with one SM"), kInput.n);
 
-  const auto run = run_histogram(kInput, {.devices = "t4,multiprocessors=1"});
+  const auto run = run_histogram(kInput, {.devices = usual_device() + ",multiprocessors=1"});
 
   expect_fast_counting(run, kInput.n);
   expect_at_most(

@@ -43,7 +43,8 @@ TEST(ScanInPassesOrder, DoesNotCountOnIt) {
   SIMULATOR_ONLY();
   const ScanCase one{80'000};
   describe_case(text(one, kScrambled));
-  run_scan(scan_in_passes, one, {.devices = "t4,multiprocessors=2", .block_order = "scrambled"},
+  run_scan(scan_in_passes, one,
+           {.devices = usual_device() + ",multiprocessors=2", .block_order = "scrambled"},
            "Blocks and warps run in any order. A running total that they add to as they come holds those "
            "that came earlier, which need not be those to the left.");
 }

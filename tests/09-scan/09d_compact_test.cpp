@@ -104,7 +104,7 @@ TEST(CompactOrder, DoesNotComeFromTheSchedule) {
   SIMULATOR_ONLY();
   const Filter filter{40'000, 0, kLargest};
   describe_case(text(filter, kScrambled));
-  run_filter(filter, {.devices = "t4,multiprocessors=2", .block_order = "scrambled"});
+  run_filter(filter, {.devices = usual_device() + ",multiprocessors=2", .block_order = "scrambled"});
 }
 
 class CompactFailure : public testing::TestWithParam<int> {};

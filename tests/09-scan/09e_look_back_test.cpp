@@ -98,7 +98,7 @@ TEST_P(ScrambledLookBack, GivesEveryPrefix) {
   SIMULATOR_ONLY();
   const Scramble one = GetParam();
   describe_case(text(one));
-  const Setting setting{.devices = text("t4,multiprocessors=", one.multiprocessors),
+  const Setting setting{.devices = text(usual_device(), ",multiprocessors=", one.multiprocessors),
                         .block_order = "scrambled"};
   run_scan(scan_in_one_pass, one.scan, setting, kUnfinishedTiles);
 }

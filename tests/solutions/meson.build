@@ -28,7 +28,7 @@ foreach lesson : lessons
       input: source,
       output: exercise + '.o',
       depfile: exercise + '.o.d',
-      command: nvcc_any_object_command + ['-arch=' + arch],
+      command: nvcc_any_object_command + arch_flags[arch],
     )
     if build_tools
       library = custom_target(
@@ -53,7 +53,7 @@ foreach lesson : lessons
         input: source,
         output: exercise + '.ptx',
         depfile: exercise + '.ptx.d',
-        command: nvcc_command + nvcc_unoptimised_flags + ['-arch=' + arch],
+        command: nvcc_command + nvcc_unoptimised_flags + arch_flags[arch],
       )
       environment += {'WARPUP_ANSWER_PTX': ptx.full_path()}
       needed += ptx

@@ -205,6 +205,7 @@ int dispatch(Words words, const Words& passed_on) {
   run_command.footer(kCompilerFlagsHelp);
   add_backend_option(run_command, backend, "With gpu, run it on a GPU instead, unchecked");
   run_command.add_option("--report", report_file, "Write findings and counters to this JSON file");
+  run_command.add_option("-o,--output-file", "Ignored, so that a pasted nvcc line works: no program is kept");
 
   ProfileOptions profiling{.program = {.arguments = passed_on}};
   const CLI::App& profile_command = add_profile_command(app, profiling);

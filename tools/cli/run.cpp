@@ -43,7 +43,9 @@ int run(const judge::Program& program, const std::filesystem::path& report_file)
                                 "; give it a name such as report.json");
   }
   // A report that cannot be written should say so before the run, and an old one must not outlive it.
-  if (!report_file.empty()) sandbox::write_file(report_file, "");
+  if (!report_file.empty())
+    sandbox::write_file(report_file,
+                        report::to_json(sim::Report{.error = "the run ended before the program started"}));
 
   const judge::ProgramRun outcome = judge::run_program(program);
   if (!report_file.empty()) sandbox::write_file(report_file, report::to_json(outcome.report));

@@ -144,7 +144,7 @@ std::vector<Exercise> load_course() {
 toolchain::Target newest_target(const std::vector<Exercise>& exercises) {
   toolchain::Target newest = toolchain::default_target();
   for (const Exercise& exercise : exercises) {
-    if (exercise.target.capability > newest.capability) newest = exercise.target;
+    if (exercise.target.is_newer_than(newest)) newest = exercise.target;
   }
   return newest;
 }

@@ -12,6 +12,7 @@
 #include "sandbox/process.hpp"
 #include "sandbox/shortage.hpp"
 #include "sim/report/host_lines.hpp"
+#include "toolchain/arch_branches.hpp"
 #include "toolchain/config.hpp"
 #include "toolchain/text.hpp"
 
@@ -100,12 +101,13 @@ std::vector<Case> simulate(const Exercise& exercise, const toolchain::Compiled& 
   return cases;
 }
 
-void add_gpu_cases(std::vector<Case>& cases, const std::vector<Case>& on_gpu) {
-  for (const Case& other : on_gpu) {
+// Adds what went wrong in another run of the same cases.
+void add_failures(std::vector<Case>& cases, const std::vector<Case>& again, const std::string& how) {
+  for (const Case& other : again) {
     const auto same = std::ranges::find(cases, other.name, &Case::name);
     if (same == cases.end() || same->is_incorrect() || (other.findings.empty() && other.error.empty()))
       continue;
-    same->label = other.label + ", on the GPU";
+    same->label = other.label.empty() ? how : other.label + ", " + how;
     same->error += other.error;
     same->findings.insert(same->findings.end(), other.findings.begin(), other.findings.end());
   }
@@ -134,27 +136,61 @@ void translate(std::vector<sim::Finding>& findings, const toolchain::Compiled& a
   }
 }
 
+std::vector<Case> cases_on(const Exercise& exercise, Verdict& verdict, const JudgeOptions& options) {
+  const toolchain::Compiled answer =
+      toolchain::compile_answer(exercise.file, verdict.source, options.cache, exercise.target);
+  if (answer.launches_from_kernels) throw std::runtime_error(toolchain::kNoLaunchesFromKernels);
+  if (verdict.warnings.empty())
+    verdict.warnings = toolchain::replace_all(answer.messages, answer.source.string(), verdict.file);
+  std::vector<Case> cases;
+  if (answer.error) {
+    cases = {{.findings = {*answer.error}}};
+  } else {
+    cases = simulate(exercise, answer, options);
+  }
+  if (!answer.error && options.backend == toolchain::Backend::kGpu) {
+    static std::mutex gpu;  // one answer at a time, so that none runs out of memory for another's sake
+    const std::scoped_lock turn(gpu);
+    toolchain::require_gpu_for(exercise.target);
+    add_failures(cases, run_tests(exercise, answer, toolchain::Backend::kGpu, options), "on the GPU");
+  }
+  for (Case& one : cases) translate(one.findings, answer, verdict.file);
+  return cases;
+}
+
+// The budgets hold for the exercise's own architecture only: a newer one has other means.
+void add_failures_on(const toolchain::Target& target, std::vector<Case>& cases, Verdict& verdict,
+                     JudgeOptions options) {
+  Exercise exercise = verdict.exercise;
+  exercise.target = target;
+  options.backend = toolchain::Backend::kSimulator;
+  std::vector<Case> again = cases_on(exercise, verdict, options);
+  const std::string how = "compiled for " + target.arch();
+  for (Case& one : again) {
+    std::erase_if(one.findings, [](const sim::Finding& finding) {
+      return row_of(finding.kind).part == sim::ScorePart::technique;
+    });
+    if (one.findings.empty()) continue;
+    std::string& detail = one.findings.front().detail;
+    detail += fmt::format("{}This shows only when the answer is {}, as it would be for a newer GPU.",
+                          detail.empty() || detail.ends_with('\n') ? "" : " ", how);
+    if (one.name.empty()) cases.assign(1, {});  // it does not compile
+  }
+  add_failures(cases, again, how);
+}
+
 std::vector<Case> cases_for(Verdict& verdict, const JudgeOptions& options) {
   if (verdict.source.size() > course::kMostAnswerBytes) {
     return {{.findings = {{.kind = sim::FindingKind::compile_error,
                            .title = "the file is larger than 1 MiB, the most for an answer"}}}};
   }
-  const toolchain::Compiled answer = toolchain::compile_answer(verdict.exercise.file, verdict.source,
-                                                               options.cache, verdict.exercise.target);
-  verdict.warnings = toolchain::replace_all(answer.messages, answer.source.string(), verdict.file);
-  std::vector<Case> cases;
-  if (answer.error) {
-    cases = {{.findings = {*answer.error}}};
-  } else {
-    cases = simulate(verdict.exercise, answer, options);
+  std::vector<Case> cases = cases_on(verdict.exercise, verdict, options);
+  if (!options.keep_runs_in.empty()) return cases;
+  for (const toolchain::Target& target :
+       toolchain::targets_with_other_code(verdict.source, verdict.exercise.target)) {
+    if (std::ranges::any_of(cases, &Case::is_incorrect)) break;
+    add_failures_on(target, cases, verdict, options);
   }
-  if (!answer.error && options.backend == toolchain::Backend::kGpu) {
-    static std::mutex gpu;  // one answer at a time, so that none runs out of memory for another's sake
-    const std::scoped_lock turn(gpu);
-    toolchain::require_gpu_for(verdict.exercise.target);
-    add_gpu_cases(cases, run_tests(verdict.exercise, answer, toolchain::Backend::kGpu, options));
-  }
-  for (Case& one : cases) translate(one.findings, answer, verdict.file);
   return cases;
 }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
@@ -14,10 +13,7 @@
 #include "sim/report/host_lines.hpp"
 #include "sim/report/report_file.hpp"
 #include "toolchain/config.hpp"
-#include "toolchain/diagnostics.hpp"
-#include "toolchain/link.hpp"
-#include "toolchain/nvcc.hpp"
-#include "toolchain/symbols.hpp"
+#include "toolchain/program_link.hpp"
 
 namespace warpup::judge {
 namespace {
@@ -31,14 +27,17 @@ struct Parts {
 };
 
 // Copies the compiler's output to `folder`, so that the cache is free again while the program runs.
-std::optional<sim::Finding> compile_all(const Program& program, const fs::path& folder, Parts& parts) {
+// Returns an empty report if all went well.
+sim::Report compile_all(const Program& program, const fs::path& folder, Parts& parts) {
   std::vector<std::string> flags = program.build.compile_flags;
   if (program.backend != toolchain::Backend::kGpu && *toolchain::kHostHookFlag != '\0')
     flags.emplace_back(toolchain::kHostHookFlag);
   for (const fs::path& file : program.files) {
     const toolchain::Compiled compiled = toolchain::compile_file(fs::absolute(file).lexically_normal(), flags,
                                                                  program.cache, program.target());
-    if (compiled.error) return compiled.error;
+    if (compiled.launches_from_kernels && program.backend != toolchain::Backend::kGpu)
+      return {.error = toolchain::kNoLaunchesFromKernels};
+    if (compiled.error) return {.findings = {*compiled.error}};
     fmt::print(stderr, "{}", compiled.messages);
     const std::string stem = folder / std::to_string(parts.objects.size());
     fs::copy_file(compiled.output, parts.objects.emplace_back(stem + ".o"));
@@ -48,43 +47,40 @@ std::optional<sim::Finding> compile_all(const Program& program, const fs::path& 
     fs::copy_file(compiled.unoptimised_ptx, stem + ".ptx");
     parts.ptx_files += (parts.ptx_files.empty() ? "" : "\n") + stem + ".ptx";
   }
-  return std::nullopt;
+  return {};
 }
 
-// Returns an empty report if all went well.
-sim::Report link(const Parts& parts, const Program& program, const fs::path& executable) {
-  const std::vector<std::string> inputs =
-      toolchain::joined(parts.objects, program.build.link_flags,
-                        toolchain::library_flags(program.build.libraries, program.backend));
-  const sandbox::Outcome outcome = toolchain::link_program(inputs, program.backend, executable);
-  if (outcome.succeeded()) return {};
-  const std::vector<std::string> undefined = toolchain::undefined_symbols(outcome.errors);
-  if (const auto call = std::ranges::find_if(undefined, toolchain::is_cuda_symbol); call != undefined.end()) {
-    return {.error = *call + " is not supported"};
-  }
-  if (!undefined.empty()) {
-    return {.findings = {{.kind = sim::FindingKind::compile_error,
-                          .title = fmt::format("it does not link: no file defines `{}`", undefined.front()),
-                          .cause = "Name every file of the program on the command line."}}};
-  }
-  if (outcome.errors.find("multiple definition") == std::string::npos)
-    return {.error = "cannot link: " + outcome.errors};
-  return {
-      .findings = {
-          {.kind = sim::FindingKind::compile_error, .title = "it does not link", .detail = outcome.errors}}};
+bool is_interruption(int signal) { return signal == SIGINT || signal == SIGTERM || signal == SIGHUP; }
+
+std::string failure_of(const sandbox::Outcome& outcome) {
+  if (outcome.ending == sandbox::Ending::kExited)
+    return outcome.status == 0 ? "" : fmt::format("the program ended with exit status {}", outcome.status);
+  return is_interruption(outcome.status)
+             ? "the program was interrupted, and the rest of it is not checked"
+             : fmt::format("the program was killed: {}", strsignal(outcome.status));
 }
 
 }  // namespace
 
+toolchain::Target Program::target() const {
+  if (!build.is_native) return build.target.value_or(toolchain::default_target());
+  return toolchain::target_for(backend == toolchain::Backend::kGpu
+                                   ? toolchain::gpu_capability()
+                                   : toolchain::all_targets().back().capability);
+}
+
 ProgramRun run_program(const Program& program) {
+  if (!program.build.note.empty()) fmt::print(stderr, "warpup: {}\n", program.build.note);
   if (program.backend == toolchain::Backend::kGpu) toolchain::require_gpu_for(program.target());
   const sandbox::ScratchFolder scratch;
   Parts parts;
-  if (const auto error = compile_all(program, scratch.path(), parts))
-    return {.report = {.findings = {*error}}};
   const fs::path executable = scratch.path() / "program";
-  ProgramRun run{.report = link(parts, program, executable)};
-  if (!run.report.error.empty() || !run.report.findings.empty()) return run;
+  ProgramRun run{.report = compile_all(program, scratch.path(), parts)};
+  const auto has_failed = [&] { return !run.report.error.empty() || !run.report.findings.empty(); };
+  if (has_failed()) return run;
+  run.report =
+      toolchain::link_objects(parts.objects, program.build, program.target(), program.backend, executable);
+  if (has_failed()) return run;
 
   std::vector<std::string> command{executable};
   command.insert(command.end(), program.arguments.begin(), program.arguments.end());
@@ -93,29 +89,19 @@ ProgramRun run_program(const Program& program) {
   sandbox::Job job{.environment = {{sim::kReportVariable, report_path},
                                    {sim::kUnoptimisedPtxVariable, parts.ptx_files},
                                    {sim::kResourcesVariable, parts.resource_files}},
-                   .attached = true};
+                   .attached = true,
+                   .outlasts_interruption = true};
   if (std::getenv(sim::kDevicesVariable) == nullptr)
     job.environment[sim::kDevicesVariable] = program.target().device;
   if (program.traced) job.environment[sim::kTraceVariable] = trace_path;
-  // Ctrl-C is for the program; this process still has to tidy up.
-  const auto on_interrupt = std::signal(SIGINT, [](int) {});
-  const sandbox::Outcome outcome = sandbox::run_command(command, job);
-  std::signal(SIGINT, on_interrupt);
-
-  if (outcome.ending != sandbox::Ending::kExited) {
-    run.failure = fmt::format("the program was killed: {}", strsignal(outcome.status));
-  } else if (outcome.status != 0) {
-    run.failure = fmt::format("the program ended with exit status {}", outcome.status);
-  }
+  run.failure = failure_of(sandbox::run_command(command, job));
   if (program.backend == toolchain::Backend::kGpu) return run;
+
   std::ifstream file(report_path);
-  if (std::optional<sim::Report> report = sim::read_report(file)) {
-    run.report = std::move(*report);
-    sim::resolve_host_lines(run.report, toolchain::common_include_dir());
-    run.traces = load_traces(trace_path, executable);
-  } else if (run.failure.empty()) {
+  if (!sim::read_report_so_far(file, run.report) && run.failure.empty())
     run.report.error = "the program ended before the simulator could finish its report, as _exit() does";
-  }
+  sim::resolve_host_lines(run.report, toolchain::common_include_dir());
+  run.traces = load_traces(trace_path, executable);
   return run;
 }
 

@@ -20,9 +20,7 @@ struct Program {
   std::filesystem::path cache = toolchain::default_cache();
   bool traced = false;
 
-  [[nodiscard]] toolchain::Target target() const {
-    return build.target.value_or(toolchain::default_target());
-  }
+  [[nodiscard]] toolchain::Target target() const;
 };
 
 struct ProgramRun {

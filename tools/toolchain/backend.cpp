@@ -24,6 +24,29 @@ void load_libraries(const std::vector<fs::path>& libraries) {
   }
 }
 
+// Prints the first GPU's compute capability, or fails and prints why there is none.
+void probe_gpu() try {
+  load_backend(Backend::kGpu);
+  const auto ask =
+      reinterpret_cast<decltype(&cudaDeviceGetAttribute)>(backend_symbol("cudaDeviceGetAttribute"));
+  const auto describe = reinterpret_cast<decltype(&cudaGetErrorString)>(backend_symbol("cudaGetErrorString"));
+  int major = 0;
+  int minor = 0;
+  if (const cudaError_t status = ask(&major, cudaDevAttrComputeCapabilityMajor, 0); status != cudaSuccess)
+    throw std::runtime_error(describe(status));
+  ask(&minor, cudaDevAttrComputeCapabilityMinor, 0);
+  std::printf("%d", (10 * major) + minor);
+} catch (const std::runtime_error& error) {
+  std::fputs(error.what(), stdout);
+  std::exit(EXIT_FAILURE);
+}
+
+// In a child, since a process that has started CUDA cannot fork one that uses it.
+const sandbox::Outcome& gpu_probe() {
+  static const sandbox::Outcome outcome = sandbox::run_function(probe_gpu);
+  return outcome;
+}
+
 }  // namespace
 
 std::vector<fs::path> libraries_of(Backend backend) {
@@ -49,40 +72,19 @@ void* backend_symbol(const char* name) {
 }
 
 std::optional<std::string> why_no_gpu() {
-  const sandbox::Outcome probe = sandbox::run_function([] {
-    try {
-      load_backend(Backend::kGpu);
-      int count = 0;
-      const int status = reinterpret_cast<int (*)(int*)>(backend_symbol("cudaGetDeviceCount"))(&count);
-      const auto describe = reinterpret_cast<const char* (*)(int)>(backend_symbol("cudaGetErrorString"));
-      if (status != 0) std::fputs(describe(status), stdout);
-    } catch (const std::runtime_error& error) {
-      std::fputs(error.what(), stdout);
-    }
-  });
-  if (!probe.succeeded()) return "the CUDA runtime crashed";
-  return probe.output.empty() ? std::nullopt : std::optional(probe.output);
+  const sandbox::Outcome& probe = gpu_probe();
+  if (probe.succeeded()) return std::nullopt;
+  return probe.output.empty() ? "the CUDA runtime crashed" : probe.output;
 }
 
-int gpu_capability() {
-  const sandbox::Outcome probe = sandbox::run_function([] {
-    load_backend(Backend::kGpu);
-    const auto ask =
-        reinterpret_cast<decltype(&cudaDeviceGetAttribute)>(backend_symbol("cudaDeviceGetAttribute"));
-    int major = 0;
-    int minor = 0;
-    ask(&major, cudaDevAttrComputeCapabilityMajor, 0);
-    ask(&minor, cudaDevAttrComputeCapabilityMinor, 0);
-    std::printf("%d", (10 * major) + minor);
-  });
-  return static_cast<int>(std::strtol(probe.output.c_str(), nullptr, 10));
-}
+int gpu_capability() { return gpu_probe().succeeded() ? std::stoi(gpu_probe().output) : 0; }
 
 void require_gpu_for(const Target& target) {
-  static const int capability = gpu_capability();
-  if (capability >= target.capability) return;
+  const int capability = gpu_capability();
+  if (target.is_specific ? capability == target.capability : capability >= target.capability) return;
   throw std::runtime_error("the GPU is sm_" + std::to_string(capability) +
-                           ", too old for code that is compiled for " + target.arch() +
+                           (capability < target.capability ? ", too old" : ", too new") +
+                           " for code that is compiled for " + target.arch() +
                            "; without --backend gpu the simulator runs it");
 }
 

@@ -11,12 +11,15 @@ namespace warpup::toolchain {
 
 struct BuildLine {
   std::optional<Target> target;
+  bool is_native = false;       // for the GPU at hand, whichever that is
+  bool is_relocatable = false;  // -rdc=true
+  std::string note;             // for the user, if the target is not the architecture that was named
   std::vector<std::string> compile_flags;
   std::vector<std::string> link_flags;
   std::vector<std::string> libraries;  // the NAME of each -lNAME
 
   [[nodiscard]] bool empty() const {
-    return !target && compile_flags.empty() && link_flags.empty() && libraries.empty();
+    return !target && !is_native && compile_flags.empty() && link_flags.empty() && libraries.empty();
   }
 };
 

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <future>
-#include <ranges>
 #include <set>
 #include <stdexcept>
+#include <utility>
 
 #include "sandbox/process.hpp"
 #include "toolchain/config.hpp"
@@ -29,7 +29,7 @@ struct Recipe {
   Words output_flags;
   std::string output_name;
   bool confined = false;
-  std::optional<Words> lean_flags;  // to try first, in place of `flags`
+  std::optional<Words> first_flags;  // to try first, in place of `flags`
 };
 
 Words course_flags() {
@@ -37,23 +37,29 @@ Words course_flags() {
                                   fmt::format("-Xcompiler=\"{}\"", kBlasIncludeDir)});
 }
 
-// nvcc warns of two standards, and takes the last.
-Words with_course_flags(const Words& flags) {
+// A program that names no standard may be in nvcc's own, C++17, or in the course's.
+void set_standard(Recipe& recipe, const Words& given, std::string_view text) {
   const auto is_standard = [](const std::string& flag) {
     return flag.starts_with("-std=") || flag.starts_with("--std=");
   };
-  Words usual = course_flags();
-  if (std::ranges::any_of(flags, is_standard)) std::erase_if(usual, is_standard);
-  return joined(flags, usual);
+  std::erase_if(recipe.flags, is_standard);  // nvcc warns of two
+  if (const auto named = std::find_if(given.rbegin(), given.rend(), is_standard); named != given.rend()) {
+    recipe.flags.push_back(*named);
+    return;
+  }
+  const bool is_newer = looks_like_cpp20(text);
+  recipe.first_flags = joined(recipe.flags, Words{is_newer ? "-std=c++20" : "-std=c++17"});
+  recipe.flags.emplace_back(is_newer ? "-std=c++17" : "-std=c++20");
 }
 
 std::string key_of(const Recipe& recipe, const std::string& name, const std::string& text) {
-  return fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", kNvccVersion, kHostCompilerVersion,
-                     recipe.target.arch(), recipe.flags, recipe.output_flags, kUnoptimisedFlags, name, text);
+  return fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", kNvccVersion, kHostCompilerVersion,
+                     recipe.target.arch(), recipe.flags, recipe.first_flags.value_or(Words{}),
+                     recipe.output_flags, kUnoptimisedFlags, name, text);
 }
 
 Attempt run_recipe(const Recipe& recipe, const Words& flags, const fs::path& source, const fs::path& output) {
-  return run_nvcc({.flags = joined(recipe.flags, flags, Words{"-arch=" + recipe.target.arch()}),
+  return run_nvcc({.flags = joined(recipe.flags, flags, recipe.target.flags()),
                    .source = source,
                    .output = output,
                    .is_answer = recipe.confined});
@@ -67,12 +73,12 @@ void require_working_compiler(const Recipe& recipe, const fs::path& folder) {
     throw std::runtime_error("nvcc cannot compile even an empty file:\n" + outcome.errors);
 }
 
-bool defines_kernel(std::string_view text) { return text.find("__global__") != std::string::npos; }
+bool defines_kernel(std::string_view text) { return mentions(text, "__global__"); }
 
 // A library's kernel may call the source's own lambda or functor.
 bool has_device_code(const fs::path& file) {
   const std::string text = sandbox::read_file(file);
-  return defines_kernel(text) || text.find("__device__") != std::string::npos;
+  return defines_kernel(text) || mentions(text, "__device__");
 }
 
 bool has_kernel_in_own_header(const std::vector<fs::path>& headers) {
@@ -84,33 +90,46 @@ bool has_kernel_in_own_header(const std::vector<fs::path>& headers) {
 
 // The oldest architecture that takes a source which the recipe's own does not, or an empty string.
 std::string needed_arch(Recipe recipe, const Compiled& compiled) {
-  const int own = recipe.target.capability;
-  std::string needed;
-  // Newest first, so that an ordinary error costs one compile more.
-  for (const Target& target : all_targets() | std::views::reverse) {
-    if (target.capability <= own) break;
+  const Target own = recipe.target;
+  const auto takes_it = [&](const Target& target) {
     recipe.target = target;
-    if (!run_recipe(recipe, recipe.output_flags, compiled.source, compiled.output).succeeded()) break;
-    needed = target.arch();
-  }
-  fs::remove(compiled.output);
-  return needed;
+    const bool is_built =
+        target.is_newer_than(own) &&
+        run_recipe(recipe, recipe.output_flags, compiled.source, compiled.output).succeeded();
+    fs::remove(compiled.output);
+    return is_built;
+  };
+  // The newest goes first, so that an ordinary error costs one compile more.
+  const std::span<const Target> targets = all_targets();
+  if (!takes_it(targets.back())) return "";
+  return std::find_if(targets.begin(), targets.end() - 1, takes_it)->arch();
 }
 
 void explain_arch(const std::string& needed, const Recipe& recipe, sim::Finding& error) {
   if (needed.empty()) return;
-  error.cause = fmt::format("This code needs a newer GPU architecture, {} or later. ", needed);
+  error.cause = fmt::format("This code needs a newer GPU architecture, {}{}. ", needed,
+                            target_named(needed).is_specific ? "" : " or later");
   error.cause +=
       recipe.confined
           ? fmt::format("The exercise is compiled for {}, so use only what that has.", recipe.target.arch())
           : fmt::format("It was compiled for {}: add -arch={}.", recipe.target.arch(), needed);
 }
 
-sim::Finding error_in(const std::string& messages, const Compiled& compiled) {
-  return compile_error(demangled(messages), compiled.source);
+sim::Finding error_in(const std::string& messages, const Recipe& recipe, Compiled& compiled) {
+  sim::Finding error = compile_error(demangled(messages), compiled.source);
+  compiled.launches_from_kernels = mentions(error.title, "requires separate compilation mode");
+  if (recipe.confined) return error;
+  if (compiled.launches_from_kernels || mentions(error.title, "Unresolved extern function")) {
+    error.cause = "Device code that calls a function of another file, or launches a kernel, needs -rdc=true.";
+  } else if (mentions(error.title, "No such file or directory")) {
+    error.cause =
+        "If the header is in another folder, add -IFOLDER. Otherwise install the library that it belongs to.";
+  }
+  return error;
 }
 
 struct Builds {
+  Recipe recipe;
   Attempt optimised;
   std::optional<Attempt> unoptimised;
 };
@@ -122,7 +141,7 @@ Builds run_builds(const Recipe& recipe, const Compiled& compiled) {
   };
   std::future<Attempt> beside;
   if (is_cuda && has_device_code(compiled.source)) beside = std::async(std::launch::async, unoptimised);
-  Builds builds{run_recipe(recipe, recipe.output_flags, compiled.source, compiled.output)};
+  Builds builds{recipe, run_recipe(recipe, recipe.output_flags, compiled.source, compiled.output)};
   if (beside.valid()) {
     builds.unoptimised = beside.get();
   } else if (is_cuda && builds.optimised.succeeded() &&
@@ -137,32 +156,42 @@ bool is_in_doubt(const Attempt& attempt) {
   return !attempt.succeeded() && attempt.ending == sandbox::Ending::kExited && !is_rejection(attempt);
 }
 
-Builds run_quickest_builds(const Recipe& recipe, const Compiled& compiled) {
-  if (recipe.lean_flags) {
-    Recipe lean = recipe;
-    lean.flags = *recipe.lean_flags;
-    Builds builds = run_builds(lean, compiled);
-    const bool is_built =
-        builds.optimised.succeeded() && (!builds.unoptimised || builds.unoptimised->succeeded());
-    if (is_built || builds.optimised.ending == sandbox::Ending::kOutOfTime) return builds;
-    if (is_in_doubt(builds.optimised)) return run_builds(recipe, compiled);
-  }
-  Builds builds = run_builds(recipe, compiled);
-  return is_in_doubt(builds.optimised) ? run_builds(recipe, compiled) : std::move(builds);
+// C++17 takes some of C++20 with a warning, which would only confuse.
+bool is_built_cleanly(const Builds& builds) {
+  return builds.optimised.succeeded() && (!builds.unoptimised || builds.unoptimised->succeeded()) &&
+         !mentions(builds.optimised.errors, "++20");
 }
 
-std::optional<sim::Finding> build(const Recipe& recipe, const Compiled& compiled) {
+Builds run_quickest_builds(const Recipe& recipe, const Compiled& compiled) {
+  if (!recipe.first_flags) {
+    Builds builds = run_builds(recipe, compiled);
+    return is_in_doubt(builds.optimised) ? run_builds(recipe, compiled) : std::move(builds);
+  }
+  Recipe other = recipe;
+  other.flags = *std::exchange(other.first_flags, std::nullopt);
+  const Builds first = run_builds(other, compiled);
+  if (is_built_cleanly(first) || first.optimised.ending == sandbox::Ending::kOutOfTime) return first;
+  Builds second = run_builds(recipe, compiled);
+  if (is_in_doubt(second.optimised) && !is_in_doubt(first.optimised)) second = run_builds(recipe, compiled);
+  if (recipe.confined || second.optimised.succeeded()) return second;
+  // A program is written in the standard in which it has fewer errors.
+  if (first.optimised.succeeded()) return run_builds(other, compiled);
+  return error_count(first.optimised.errors) < error_count(second.optimised.errors) ? first : second;
+}
+
+std::optional<sim::Finding> build(const Recipe& recipe, Compiled& compiled) {
   const fs::path& folder = compiled.entry->folder();
-  const auto [first, second] = run_quickest_builds(recipe, compiled);
+  const auto [used, first, second] = run_quickest_builds(recipe, compiled);
   const auto [resources, messages] = sorted_messages(first.errors + first.output);
   if (!first.succeeded()) {
-    sim::Finding error = error_in(messages, compiled);
+    sim::Finding error = error_in(messages, recipe, compiled);
     if (error.locations.empty()) require_working_compiler(recipe, folder);
     if (first.ending == sandbox::Ending::kOutOfTime) {
       error.title = "the compiler ran out of time";
       return error;
     }
-    const std::string needed = first.failed_for_host ? "" : needed_arch(recipe, compiled);
+    const std::string needed =
+        first.failed_for_host || !error.cause.empty() ? "" : needed_arch(used, compiled);
     explain_arch(needed, recipe, error);
     if (recipe.confined && !error.locations.empty() && !first.files_used.empty()) {
       sandbox::write_file(folder / "errors", messages);
@@ -190,7 +219,7 @@ Compiled compile(const Recipe& recipe, std::unique_ptr<CacheEntry> entry, const 
   if (!compiled.entry->is_fresh()) {
     compiled.error = build(recipe, compiled);
   } else if (fs::exists(folder / "errors")) {
-    sim::Finding error = error_in(sandbox::read_file(folder / "errors"), compiled);
+    sim::Finding error = error_in(sandbox::read_file(folder / "errors"), recipe, compiled);
     explain_arch(sandbox::read_file(folder / "needed-arch"), recipe, error);
     compiled.error = error;
   }
@@ -219,7 +248,7 @@ Compiled compile_answer(const std::string& name, const std::string& text, const 
                                                            "-cudadevrt=none", "-Xcompiler=-fstack-usage"}),
                 .output_name = "answer.so",
                 .confined = true,
-                .lean_flags = lean_flags(course_flags(), text)};
+                .first_flags = lean_flags(course_flags(), text)};
   std::erase(recipe.output_flags, "-c");
   auto entry = std::make_unique<CacheEntry>(cache, key_of(recipe, name, text));
   const fs::path copy = entry->folder() / name;
@@ -228,16 +257,17 @@ Compiled compile_answer(const std::string& name, const std::string& text, const 
 }
 
 Compiled compile_file(const fs::path& file, const Words& flags, const fs::path& cache, const Target& target) {
-  const Recipe recipe{.target = target,
-                      .flags = with_course_flags(flags),
-                      .output_flags = joined(kObjectFlags),
-                      .output_name = "program.o"};
+  const std::string text = sandbox::read_file(file);
+  Recipe recipe{.target = target,
+                .flags = joined(flags, course_flags()),
+                .output_flags = joined(kObjectFlags),
+                .output_name = "program.o"};
+  set_standard(recipe, flags, text);
   std::set<std::string> headers = headers_in(file.parent_path());
   for (const std::string& flag : flags) {
     if (flag.starts_with("-I")) headers.merge(headers_in(flag.substr(2)));
   }
-  const std::string key =
-      key_of(recipe, fmt::format("{} {}", file.string(), headers), sandbox::read_file(file));
+  const std::string key = key_of(recipe, fmt::format("{} {}", file.string(), headers), text);
   return compile(recipe, std::make_unique<CacheEntry>(cache, key), file);
 }
 

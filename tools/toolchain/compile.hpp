@@ -22,7 +22,11 @@ struct Compiled {
   std::filesystem::path resources;        // what `ptxas -v` printed
   std::string messages;                   // the compiler's warnings
   std::optional<sim::Finding> error;
+  bool launches_from_kernels = false;  // if that is the error
 };
+
+inline constexpr const char* kNoLaunchesFromKernels =
+    "the simulator does not support launches from kernels (dynamic parallelism)";
 
 // Compiles a copy of the text, called `name`, with the compiler confined.
 Compiled compile_answer(const std::string& name, const std::string& text, const std::filesystem::path& cache,

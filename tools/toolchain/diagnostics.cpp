@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <optional>
+#include <set>
 
 #include "toolchain/text.hpp"
 
@@ -37,13 +38,27 @@ int line_number(std::string_view line, const std::string& file) {
 }  // namespace
 
 Messages sorted_messages(std::string_view text) {
-  Messages messages;
-  bool after_info = false;
+  std::vector<std::string> paragraphs;  // a line, with the indented and empty ones after it
   for (const std::string_view line : lines_of(text)) {
-    after_info = line.starts_with("ptxas info") || (after_info && line.starts_with(' '));
-    (after_info ? messages.resources : messages.diagnostics).append(line) += '\n';
+    if (paragraphs.empty() || !(line.empty() || line.starts_with(' '))) paragraphs.emplace_back();
+    paragraphs.back().append(line) += '\n';
+  }
+  Messages messages;
+  std::set<std::string_view> seen;  // the front ends for the host and for the device give the same warnings
+  for (const std::string& paragraph : paragraphs) {
+    if (paragraph.starts_with("ptxas info")) {
+      messages.resources += paragraph;
+    } else if (seen.insert(paragraph).second) {
+      messages.diagnostics += paragraph;
+    }
   }
   return messages;
+}
+
+std::ptrdiff_t error_count(std::string_view messages) {
+  return std::ranges::count_if(lines_of(messages), [](std::string_view line) {
+    return error_text(line).has_value() && !line.starts_with("ptxas");
+  });
 }
 
 sim::Finding compile_error(std::string_view messages, const std::filesystem::path& source) {
@@ -77,13 +92,16 @@ sim::Finding compile_error(std::string_view messages, const std::filesystem::pat
 }
 
 std::vector<std::string> undefined_symbols(std::string_view linker_messages) {
-  constexpr std::string_view kMark = "undefined reference to `";
   std::vector<std::string> symbols;
-  for (std::string_view line : lines_of(linker_messages)) {
-    const std::size_t at = line.find(kMark);
-    if (at == kNowhere) continue;
-    line.remove_prefix(at + kMark.size());
-    symbols.emplace_back(line.substr(0, line.rfind('\'')));
+  for (const std::string_view line : lines_of(linker_messages)) {
+    // The host's linker, and nvlink.
+    for (const std::string_view mark : {"undefined reference to `", "Undefined reference to '"}) {
+      const std::size_t at = line.find(mark);
+      if (at == kNowhere) continue;
+      const std::string_view rest = line.substr(at + mark.size());
+      const std::string_view symbol = rest.substr(0, rest.find('\''));
+      if (std::ranges::count(symbols, symbol) == 0) symbols.emplace_back(symbol);
+    }
   }
   return symbols;
 }

@@ -17,6 +17,9 @@ struct Messages {
 
 Messages sorted_messages(std::string_view text);
 
+// Those of the C++ compilers; ptxas's come later, and do not count.
+std::ptrdiff_t error_count(std::string_view messages);
+
 // The first error as a finding, at its line or, if that is in a library's header, at the line of `source`
 // that led there.
 sim::Finding compile_error(std::string_view messages, const std::filesystem::path& source);

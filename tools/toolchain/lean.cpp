@@ -12,10 +12,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool mentions(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
 // Whether it names more of the standard library than types such as std::size_t.
 bool uses_standard_library(std::string_view line) {
   line = line.substr(0, line.find("//"));
@@ -28,8 +24,8 @@ bool uses_standard_library(std::string_view line) {
   return false;
 }
 
-// Whether it, or a header of the course that it includes, names one of the usual parts of C++20. To miss one
-// costs only time.
+}  // namespace
+
 bool looks_like_cpp20(std::string_view text) {
   constexpr std::array kSigns{"std::ranges", "std::views", "<span>",    "<numbers>", "<bit>",
                               "<concepts>",  "std::ssize", "consteval", "<=>"};
@@ -38,13 +34,6 @@ bool looks_like_cpp20(std::string_view text) {
     return mentions(text, "#include \"" + header.filename().string()) &&
            looks_like_cpp20(sandbox::read_file(header));
   });
-}
-
-}  // namespace
-
-Words in_oldest_standard(Words flags, std::string_view text) {
-  if (!looks_like_cpp20(text)) std::ranges::replace(flags, std::string("-std=c++20"), "-std=c++17");
-  return flags;
 }
 
 std::optional<Words> lean_flags(Words flags, std::string_view answer) {
@@ -64,7 +53,9 @@ std::optional<Words> lean_flags(Words flags, std::string_view answer) {
     flags.emplace_back("-D_GLIBCXX_BITS_SPECFUN_H");
     flags.emplace_back("-DWARPUP_FEWEST_HEADERS");  // see lessons/common/throw_if_failed.hpp
   }
-  return in_oldest_standard(flags, answer);
+  // The standard headers of C++17 take half the time.
+  if (!looks_like_cpp20(answer)) std::ranges::replace(flags, std::string("-std=c++20"), "-std=c++17");
+  return flags;
 }
 
 }  // namespace warpup::toolchain

@@ -9,9 +9,9 @@
 
 namespace warpup::toolchain {
 
-// With C++17 for C++20, unless the text seems to need that. It is nvcc's own default, and its standard
-// headers take half the time.
-Words in_oldest_standard(Words flags, std::string_view text);
+// Whether the text, or a header of the course that it includes, names one of the usual parts of C++20. A
+// wrong guess costs only time.
+bool looks_like_cpp20(std::string_view text);
 
 // Nothing if such an attempt is not worth making.
 std::optional<Words> lean_flags(Words flags, std::string_view answer);

@@ -11,9 +11,9 @@ std::vector<std::string> library_flags(const std::vector<std::string>& names, Ba
   const fs::path folder = kCudaLibraryDir;
   std::vector<std::string> flags;
   for (const std::string& name : names) {
-    // A call of a CUDA library that the simulator lacks then fails to link, and is named as not supported.
     const bool is_toolkits = is_cuda_library(name);
-    if (name == "openblas" || name == "blas" || name == "nvToolsExt") continue;  // NVTX is only headers now
+    if (name == "openblas" || name == "blas" || name == "cblas" || name == "nvToolsExt")
+      continue;  // NVTX is only headers now
     if (is_toolkits && (backend == Backend::kSimulator || name.starts_with("cudart"))) continue;
     if (is_toolkits) flags.insert(flags.end(), {"-L", folder, "-L", folder / "stubs"});
     flags.push_back("-l" + name);

@@ -19,10 +19,6 @@ constexpr std::uint64_t kRoomAfterSuccess = 256 << 10;
 constexpr std::uint64_t kRoomAfterFailure = 32 << 20;
 constexpr std::uint64_t kCompilerMemory = 2ULL << 30;
 
-bool mentions(std::string_view line, std::string_view words) {
-  return line.find(words) != std::string_view::npos;
-}
-
 // A line that starts with a space quotes the source. The compilers run in the C locale.
 bool names_system_error(std::string_view line) {
   return !line.starts_with(' ') &&

@@ -14,7 +14,7 @@ toolchain.set_quoted('VERSION', meson.project_version())
 toolchain.set_quoted('DEFAULT_ARCH', default_arch)
 targets = []
 foreach arch, device : target_devices
-  targets += '{@0@, "@1@"}'.format(arch.substring(3), device)
+  targets += '{@0@, "@1@", @2@}'.format(arch.substring(3, 5), device, arch.endswith('a'))
 endforeach
 toolchain.set('TARGETS', ', '.join(targets))
 libraries = []
@@ -33,6 +33,7 @@ configure_file(input: 'config.hpp.in', output: 'config.hpp', configuration: tool
 
 base_sources += files('backend.cpp', 'libraries.cpp', 'places.cpp', 'symbols.cpp', 'target.cpp')
 core_sources += files(
+  'arch_branches.cpp',
   'build_line.cpp',
   'cache.cpp',
   'compile.cpp',
@@ -43,6 +44,7 @@ core_sources += files(
   'machine_faults.cpp',
   'nvcc.cpp',
   'nvcc_steps.cpp',
+  'program_link.cpp',
   'ptx_lines.cpp',
   'text.cpp',
 )

@@ -11,8 +11,6 @@
 namespace warpup::toolchain {
 namespace {
 
-bool has(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
-
 // Both front ends build the names of static kernels from this. nvcc has the first write it for the second.
 std::string module_id(const std::filesystem::path& source) {
   std::string name = source.filename();
@@ -22,14 +20,14 @@ std::string module_id(const std::filesystem::path& source) {
 
 // A letter for each known step, and ? for any other.
 char letter_of(std::string_view line) {
-  const bool has_id = has(line, "--module_id_file_name \"");
-  if (has(line, " -E -x c++ ")) return 'E';
+  const bool has_id = mentions(line, "--module_id_file_name \"");
+  if (mentions(line, " -E -x c++ ")) return 'E';
   if (line.starts_with("cudafe++ ") && has_id) return 'F';
   if ((line.starts_with("cicc ") || line.starts_with("\"$CICC_PATH/cicc\" ")) && has_id) return 'C';
   if (line.starts_with("ptxas ")) return 'P';
   if (line.starts_with("fatbinary ")) return 'B';
-  if (has(line, " -c -x c++ ")) return 'H';
-  return has(line, " -shared ") ? 'L' : '?';
+  if (mentions(line, " -c -x c++ ")) return 'H';
+  return mentions(line, " -shared ") ? 'L' : '?';
 }
 
 // The letters of the steps for the host, for the device and after both, in a shared object and in PTX alone.
@@ -55,8 +53,8 @@ std::optional<NvccSteps> steps_of(std::string_view dry_run, const std::filesyste
     }
     if (line.starts_with("rm ")) continue;  // of a temporary file that need not exist
 
-    const bool for_host = has(line, ".cpp4.ii\"");
-    const bool is_last = !steps.rest.empty() || has(line, " -c -x c++ ");
+    const bool for_host = mentions(line, ".cpp4.ii\"");
+    const bool is_last = !steps.rest.empty() || mentions(line, " -c -x c++ ");
     std::string& script = is_last ? steps.rest : *(for_host ? &steps.host : &steps.device);
     shape[is_last ? 2 : static_cast<std::size_t>(!for_host)] += letter_of(line);
     const char* side = for_host ? "host" : "device";
@@ -67,7 +65,7 @@ std::optional<NvccSteps> steps_of(std::string_view dry_run, const std::filesyste
       command.replace(path, command.find('"', path) - path, id_file);
       script += fmt::format("printf {} >\"{}\"\n", module_id(source), id_file);
     }
-    if (has(line, " -E -x c++ ")) command += fmt::format(" -MD -MT answer -MF \"$TMPDIR/{}.d\"", side);
+    if (mentions(line, " -E -x c++ ")) command += fmt::format(" -MD -MT answer -MF \"$TMPDIR/{}.d\"", side);
     script += command + '\n';
   }
   return is_known(shape) ? std::optional(steps) : std::nullopt;

@@ -75,20 +75,41 @@ std::string with_parameters(const std::string& name, const std::type_info& signa
   return name + type.substr(type.find('('));
 }
 
-// Those that Warpup does not support too, since they are to be named as such.
-constexpr auto kCudaLibraries = std::to_array<std::string_view>(
-    {"cuda", "cublas", "cudnn", "cufft", "curand", "cusolver", "cusparse", "nccl", "npp", "nvrtc"});
+// The start of a library's functions, and its name. Those that Warpup does not support are here too, since
+// they are to be named as such. The first that fits counts.
+constexpr auto kCudaLibraries = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"cublasLt", "cublasLt"},
+    {"cublas", "cublas"},
+    {"cudnn", "cudnn"},
+    {"cufft", "cufft"},
+    {"curand", "curand"},
+    {"cusolver", "cusolver"},
+    {"cusparse", "cusparse"},
+    {"nccl", "nccl"},
+    {"npps", "npps"},
+    {"nppi", "nppi"},
+    {"npp", "nppc"},
+    {"nvjpeg", "nvjpeg"},
+    {"nvml", "nvidia-ml"},
+    {"nvrtc", "nvrtc"},
+    {"cuda", "cudart"},
+    {"__cuda", "cudart"},
+    {"cu", "cuda"},
+});
 
 bool is_cuda_library(const std::string& name) {
   return std::ranges::any_of(kCudaLibraries,
-                             [&](std::string_view library) { return name.starts_with(library); });
+                             [&](const auto& library) { return name.starts_with(library.second); });
 }
 
-bool is_cuda_symbol(const std::string& name) {
-  const auto has_prefix = [&](std::string_view prefix) {
-    return name.starts_with(prefix) && std::isupper(static_cast<unsigned char>(name[prefix.size()])) != 0;
-  };
-  return has_prefix("cu") || has_prefix("__cuda") || std::ranges::any_of(kCudaLibraries, has_prefix);
+std::string cuda_library_of(const std::string& symbol) {
+  for (const auto& [start, library] : kCudaLibraries) {
+    if (symbol.starts_with(start) && std::isupper(static_cast<unsigned char>(symbol[start.size()])) != 0)
+      return std::string(library);
+  }
+  return "";
 }
+
+bool is_cuda_symbol(const std::string& name) { return !cuda_library_of(name).empty(); }
 
 }  // namespace warpup::toolchain

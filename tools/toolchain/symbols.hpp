@@ -33,4 +33,7 @@ bool is_cuda_library(const std::string& name);
 // Whether an undefined symbol belongs to a CUDA library, rather than to a program that forgot to define it.
 bool is_cuda_symbol(const std::string& name);
 
+// The NAME of the -lNAME that has this function, or an empty string.
+std::string cuda_library_of(const std::string& symbol);
+
 }  // namespace warpup::toolchain

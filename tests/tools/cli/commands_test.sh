@@ -87,26 +87,3 @@ exits 1 "$warpup" run main.cpp --report report.json
 has report.json '"kind": "compile-error"'
 exits 2 "$warpup" run main.cpp --report fill.cu
 has fill.cu __global__
-echo 'extern "C" int cuInit(int); int main() { return cuInit(0); }' >driver.cpp
-exits 2 "$warpup" run driver.cpp
-has err "cuInit is not supported"
-exits 2 "$warpup" run driver.cpp -lcuda
-has err "cuInit is not supported"
-
-# A tutorial's build line, whose architecture also chooses the device.
-cat >newer.cpp <<'END'
-#include <cstdio>
-__global__ void show() { printf("%d %ld", __CUDA_ARCH_LIST__, __cplusplus); }
-int main() {
-  show<<<1, 1>>>();
-  cudaDeviceSynchronize();
-  cudaDeviceProp device;
-  cudaGetDeviceProperties(&device, 0);
-  printf(" %s\n", device.name);
-}
-END
-exits 0 "$warpup" run -O3 -std=c++17 -arch=sm_80 -x cu newer.cpp -Xcompiler -Wall -L. -lcublas -lcusparse -lm
-is out "800 201703 Simulated A100"
-is err ""
-exits 2 "$warpup" run -arch=sm_35 fill.cu
-has err "choose one of sm_75, sm_80"

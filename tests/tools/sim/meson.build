@@ -40,7 +40,7 @@ foreach program, sources : programs
     input = meson.current_source_dir() / source + '.cu'
     stem = program + '-' + fs.name(source)
     command = fs.name(source) in in_course_language ? nvcc_command : plain_nvcc_command
-    command += '-arch=' + arch_of.get(fs.name(source), default_arch)
+    command += arch_flags[arch_of.get(fs.name(source), default_arch)]
     # The mistakes are on purpose.
     command += program == 'scenarios' ? ['-w'] : []
     watched = program == 'scenarios' ? nvcc_host_hook_flags : []

@@ -62,7 +62,16 @@ TEST(Lean, LeavesOutTheStandardLibraryOnlyWhereItIsNotNamed) {
   EXPECT_EQ(flags_for("std::size_t n = std::min(1, 2);\n"), Words{});
   EXPECT_EQ(flags_for("using namespace std;\n"), Words{});
   EXPECT_EQ(flags_for("#include <thrust/sort.h>\n"), std::nullopt);
+  EXPECT_EQ(lean_flags({"-std=c++20"}, "std::vector<int> v;\n"), Words{"-std=c++17"});
+  EXPECT_EQ(lean_flags({"-std=c++20"}, "std::ranges::sort(v);\n"), Words{"-std=c++20"});
+  EXPECT_EQ(flags_for("#if __cplusplus > 201703\n"), std::nullopt);
   EXPECT_EQ(flags_for("#ifdef __CUDACC_EXTENDED_LAMBDA__\n"), std::nullopt);
+}
+
+TEST_F(Compile, AnAnswerInCpp20GetsNoWarningAboutIt) {
+  const Compiled compiled = compile_answer("a.cu", "int f(auto x) { return x; }\n", at("cache"));
+  EXPECT_FALSE(compiled.error);
+  EXPECT_EQ(compiled.messages, "");
 }
 
 TEST_F(Compile, AnAnswerMayRelyOnWhatTheCoursesHeadersInclude) {

@@ -16,6 +16,10 @@ namespace {
 }  // namespace
 }  // namespace warpup::sim
 
+// For the functions of other libraries, which `warpup run` defines as it links.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" void __cudaRefuse(const char* name) { warpup::sim::refuse(name); }
+
 #define WARPUP_NAME(function) \
   extern "C" __attribute__((weak)) void function() { warpup::sim::refuse(#function); }
 #include "function_names.inc"
