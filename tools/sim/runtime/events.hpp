@@ -22,23 +22,31 @@ class Poll {
   // Returns whether the query is to succeed. `work` is what it asks about.
   bool ask(const Knowledge& work, const StreamOrder& order) {
     constexpr unsigned kMostRefusals = 100;
-    constexpr unsigned kRefusalsPerSleep = 33;  // a loop that sleeps would otherwise run out of time
+    constexpr unsigned kRefusalsPerSleep = 33;
     constexpr unsigned kMostAdditions = 64;
     if (order.host_knows(work)) return true;
     if (order.host_knows(asked_)) additions_ = 0;
     rusage usage{};
     getrusage(RUSAGE_THREAD, &usage);
     const bool has_slept = std::exchange(sleeps_, usage.ru_nvcsw) != usage.ru_nvcsw;
+    const auto now = std::chrono::steady_clock::now();
+    const auto pause = now - std::exchange(asked_at_, now);
     if (work != std::exchange(asked_, work)) {
       refusals_ = 1;
       return ++additions_ > kMostAdditions;
     }
-    refusals_ += has_slept ? kRefusalsPerSleep : 1;
+    if (has_slept) patience_ -= pause;
+    refusals_ += has_slept && patience_.count() < 0 ? kRefusalsPerSleep : 1;
     return refusals_ > kMostRefusals;
   }
 
  private:
+  // How long the whole program may sleep between queries, before a sleep counts for many of them. A loop that
+  // sleeps would otherwise run out of time.
+  static inline std::chrono::nanoseconds patience_ = std::chrono::milliseconds(500);
+
   Knowledge asked_;
+  std::chrono::steady_clock::time_point asked_at_;
   unsigned refusals_ = 0;
   unsigned additions_ = 0;  // of work, between queries
   std::int64_t sleeps_ = 0;

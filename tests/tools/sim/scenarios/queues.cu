@@ -37,6 +37,17 @@ SCENARIO(few_queries_are_no_wait, "stream-race", "cudaStreamQuery only asks") {
   expect(host.data[0] == 1);  // FAULT few_queries*
 }
 
+SCENARIO(naps_are_no_wait, "stream-race", "cudaStreamQuery only asks") {
+  const Array<int> data(kCount);
+  const Pinned host;
+  const Stream stream;
+  start_download(data, host, stream);
+  int tries = 0;
+  while (cudaStreamQuery(stream.handle) != cudaSuccess && (fixed || ++tries < 6))  // FAULT naps*
+    std::this_thread::sleep_for(std::chrono::microseconds(100));
+  expect(host.data[0] == 1);  // FAULT naps*
+}
+
 SCENARIO(query_must_succeed, "missing-wait", "cudaEventQuery only asks") {
   const Array<int> data(32);
   const Event done;
