@@ -14,6 +14,7 @@ struct Answer {
   Job job;
   std::string attempt;                     // sorts by time; empty unless the download tells
   std::map<std::string, Job> by_download;  // what each download had for the exercise when it was last read
+  std::set<Job> replaced;                  // the student's earlier answers
 };
 
 struct Work {

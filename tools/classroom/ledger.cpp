@@ -18,7 +18,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Lms,
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Assignment, exercises, weights, seed, backend, column)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Prefixes, blackboard, git)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, exercise, answer)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Answer, path, job, attempt, by_download)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Answer, path, job, attempt, by_download, replaced)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Work, answers, problems, notes, unread)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Student, id, name, lms, group, was_enrolled, late, download, work, doubts,
                                    predates_groups)

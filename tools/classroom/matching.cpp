@@ -148,18 +148,22 @@ bool Matcher::is_somebody_else(const std::string& name, std::size_t position) co
                           [&](const Name& other) { return other.size() > 1 && written.includes(other); }))
     return true;
 
-  const auto resembles_alias = [&](const std::string& alias) {
-    return written.resembles(Name(alias.substr(0, alias.find('@'))));
+  if (!written.is_comparable_to(own)) return false;
+  // An address may have the name that the student goes by. If it has only the surname, that says nothing.
+  const bool resembles = written.resembles(own);
+  const auto fits_alias = [&](const std::string& alias) {
+    const Name user(alias.substr(0, alias.find('@')));
+    return resembles ? user.spells(written) || user.includes(written) : written.resembles(user);
   };
-  return written.is_comparable_to(own) && !written.resembles(own) &&
-         std::ranges::none_of(roster_->students[position].aliases, resembles_alias);
+  return (!resembles || written.contradicts(own)) &&
+         std::ranges::none_of(roster_->students[position].aliases, fits_alias);
 }
 
 bool are_different_people(const std::string& one, const std::string& other) {
   const Name first(one);
   const Name second(other);
   return first.is_comparable_to(second) && !is_placeholder(one) && !is_placeholder(other) &&
-         !first.resembles(second);
+         (!first.resembles(second) || first.contradicts(second));
 }
 
 }  // namespace warpup::classroom

@@ -20,11 +20,12 @@ bool is_settled(const Student& student) {
          student.work.problems.empty();
 }
 
-// A class's download is graded again for other weights or a new sheet. That must not undo a later file.
+// A class's download is graded again for other weights or a new sheet, perhaps from a copy. That must not
+// undo a later file. Only where a download has changed in place is an earlier answer taken to be back.
 bool is_superseded(const Answer& fresh, const Answer& kept, const Download& download) {
+  if (download.has_one_owner || fresh.job == kept.job) return false;
   const auto before = kept.by_download.find(download.path);
-  return !download.has_one_owner && fresh.job != kept.job && before != kept.by_download.end() &&
-         before->second == fresh.job;
+  return before != kept.by_download.end() ? before->second == fresh.job : kept.replaced.contains(fresh.job);
 }
 
 void add_earlier_answers(Student& student, const Student& earlier, const Download& download) {
@@ -37,6 +38,8 @@ void add_earlier_answers(Student& student, const Student& earlier, const Downloa
                       id_and_name(student), id));
     } else if (fresh.attempt.empty() || fresh.attempt >= answer.attempt) {
       fresh.by_download.insert(answer.by_download.begin(), answer.by_download.end());
+      fresh.replaced = answer.replaced;
+      if (answer.job != fresh.job) fresh.replaced.insert(answer.job);
       continue;
     }
     work.answers[id] = answer;

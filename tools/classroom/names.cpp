@@ -9,6 +9,9 @@
 #include <clocale>
 #include <cwchar>
 #include <cwctype>
+#include <utility>
+
+#include "classroom/name_variants.hpp"
 
 namespace warpup::classroom {
 namespace {
@@ -48,6 +51,22 @@ bool is_arrangement(std::string_view letters, const Words& words) {
   return false;
 }
 
+// Empties each word that has a partner in the other list, and returns how many pairs there were.
+template <class Match>
+int pair_off(Words& ours, Words& theirs, Match match) {
+  int pairs = 0;
+  for (std::string& word : ours) {
+    const auto partner = std::ranges::find_if(theirs, [&](const std::string& other) {
+      return !word.empty() && !other.empty() && match(word, other);
+    });
+    if (partner == theirs.end()) continue;
+    word.clear();
+    partner->clear();
+    ++pairs;
+  }
+  return pairs;
+}
+
 }  // namespace
 
 std::string folded(const std::string& text) {
@@ -75,6 +94,8 @@ Name::Name(const std::string& text)
                       std::islower(static_cast<unsigned char>(text[1])) != 0) {
   std::string plain = folded(text);
   std::erase(plain, '\'');
+  if (const std::size_t comma = plain.find(','); comma != std::string::npos)
+    plain = plain.substr(comma) + ' ' + plain.substr(0, comma);
   std::ranges::replace_if(
       plain, [](unsigned char byte) { return is_ascii(byte) && std::isalnum(byte) == 0; }, ' ');
   words_ = split(plain, ' ');
@@ -96,6 +117,35 @@ bool Name::includes(const Name& other) const {
 }
 
 bool Name::resembles(const Name& other) const { return has_word_in(other) || other.has_word_in(*this); }
+
+bool Name::contradicts(const Name& other) const {
+  Words ours = words_beside(other);
+  Words theirs = other.words_beside(*this);
+  if (ours.size() < 2 || theirs.size() < 2) return false;
+  int pairs = pair_off(ours, theirs, std::equal_to{});
+  pairs += pair_off(ours, theirs, may_stand_for);
+  if (std::cmp_equal(pairs, std::min(ours.size(), theirs.size()))) return false;
+  return pairs < 2 || (!ours.front().empty() && !theirs.front().empty()) ||
+         (!ours.back().empty() && !theirs.back().empty());
+}
+
+// Without user names and numbers. Words that are run together are cut where the other name's begin or end.
+Words Name::words_beside(const Name& other) const {
+  Words words = words_;
+  std::erase_if(words, [](const std::string& word) { return std::ranges::any_of(word, is_digit); });
+  if (words.size() != 1) return words;
+  // Canvas puts the given names last. They come first here, as after a comma.
+  for (std::size_t round = 0; round < other.size(); ++round) {
+    for (const std::string& known : other.words_) {
+      std::string& rest = words.front();
+      if (known.size() < 2 || known.size() >= rest.size()) continue;
+      if (!rest.starts_with(known) && !rest.ends_with(known)) continue;
+      rest.erase(rest.starts_with(known) ? 0 : rest.size() - known.size(), known.size());
+      words.push_back(known);
+    }
+  }
+  return words;
+}
 
 bool Name::has_word_in(const Name& other) const {
   const auto is_in = [](const std::string& part, const std::string& whole) {

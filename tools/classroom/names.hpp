@@ -24,6 +24,10 @@ class Name {
   // Whether a word of either is in the other, if only with other vowels: Müller, Mueller and Mller.
   [[nodiscard]] bool resembles(const Name& other) const;
 
+  // Whether each has a word that the other lacks, even as an initial or a nickname: Tom Smith and Ann Smith.
+  // A middle name in one and a second surname in the other do not count.
+  [[nodiscard]] bool contradicts(const Name& other) const;
+
   // Whether having nothing in common shows that the two name different people. A user name with digits,
   // initials and a name in another script do not.
   [[nodiscard]] bool is_comparable_to(const Name& other) const;
@@ -31,9 +35,10 @@ class Name {
 
  private:
   [[nodiscard]] bool is_telling() const;
+  [[nodiscard]] Words words_beside(const Name& other) const;
   [[nodiscard]] bool has_word_in(const Name& other) const;
 
-  Words words_;
+  Words words_;          // with what follows a comma first
   std::string letters_;  // all the words, run together
   std::string sorted_letters_;
   bool is_capitalised_;  // as a user name is not

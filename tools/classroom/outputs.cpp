@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "classroom/csv.hpp"
+#include "classroom/own_files.hpp"
 #include "classroom/pages.hpp"
 #include "classroom/records.hpp"
 #include "report/text.hpp"
@@ -33,7 +34,7 @@ std::string grades_row(const Grade& grade, std::size_t exercises) {
 class Outputs {
  public:
   Outputs(const Grading& grading, const Store& store, Ledger& ledger, Upload* upload)
-      : grading_(&grading), store_(&store), ledger_(&ledger), upload_(upload) {
+      : grading_(&grading), store_(&store), ledger_(&ledger), upload_(upload), files_(grading.out) {
     Words header{"id", "name", "status", "score", "max_score"};
     for (const course::Exercise& exercise : store.exercises()) header.push_back(exercise.id);
     sheet_ = csv_row(header);
@@ -95,8 +96,8 @@ class Outputs {
 
   void add(const Grade& grade, const std::string& name) {
     const Student& student = *grade.student;
-    sandbox::replace_file(record_file(name), student_record(grade));
-    sandbox::replace_file(grading_->out / page_link(name), feedback_page(grade));
+    files_.replace(record_file(name), student_record(grade));
+    files_.replace(grading_->out / page_link(name), feedback_page(grade));
     overview_.add(grade, page_link(name));
     sheet_ += grades_row(grade, store_->exercises().size());
     for (const std::string& error : grade.errors)
@@ -150,8 +151,8 @@ class Outputs {
   void remove_former_students() {
     for (const auto& [name, before] : ledger_->reported) {
       if (reported_.contains(name) || fs::path(name).has_parent_path()) continue;
-      fs::remove(record_file(name));
-      fs::remove(grading_->out / page_link(name));
+      files_.remove(record_file(name));
+      files_.remove(grading_->out / page_link(name));
       if (!before.outcome.empty()) note_change(before.who, before.outcome, "removed");
     }
   }
@@ -162,11 +163,7 @@ class Outputs {
     if (ledger_->uploads.contains(digest(sandbox::read_file(upload_file())))) {
       fs::remove(upload_file());
     } else if (is_in_the_way) {
-      fs::path backup;
-      for (int number = 1; backup.empty() || fs::exists(backup); ++number)
-        backup = grading_->out / fmt::format("upload.csv.{}.bak", number);
-      fs::rename(upload_file(), backup);
-      say(fmt::format("upload.csv was not as Warpup wrote it, so it is now {}", backup.string()));
+      set_aside(upload_file());
     } else {
       say("upload.csv is not as Warpup wrote it, so it stays; it does not have this run's scores");
     }
@@ -178,9 +175,9 @@ class Outputs {
     overview_.add_list("Changed by this run", changes_);
     overview_.add_list("Kept as they are in the gradebook", kept_);
     overview_.add_list("Replaced in the gradebook", replaced_);
-    sandbox::replace_file(grading_->out / "run.json", run_record(*store_, !grading_->unconfined));
-    sandbox::replace_file(grading_->out / "overview.html", overview_.page(store_->exercises(), settings));
-    sandbox::replace_file(grading_->out / "grades.csv", sheet_);
+    files_.replace(grading_->out / "run.json", run_record(*store_, !grading_->unconfined));
+    files_.replace(grading_->out / "overview.html", overview_.page(store_->exercises(), settings));
+    files_.replace(grading_->out / "grades.csv", sheet_);
   }
 
   void tell(bool had_upload, bool wrote_upload) {
@@ -203,6 +200,7 @@ class Outputs {
   const Store* store_;
   Ledger* ledger_;
   Upload* upload_;
+  OwnFiles files_;
   bool is_rerun_;
   std::string sheet_;
   Overview overview_;

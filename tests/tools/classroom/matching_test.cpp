@@ -54,6 +54,49 @@ TEST(Names, OfSomebodyElseAreErrors) {
   EXPECT_EQ(graded_on(kWorksheet, moodle("李娜", "5")), "error");
 }
 
+std::string graded_as(const std::string& written, const std::string& enrolled) {
+  const std::string header = "Identifier,Full name,Email address,Grade,Maximum Grade\n";
+  return graded_on(header + "Participant 1,\"" + enrolled + "\",kevin.smith@example.org,,10\n",
+                   moodle(written, "1"));
+}
+
+using NamePairs = std::vector<std::pair<std::string, std::string>>;
+
+TEST(Names, NeedMoreThanOneWordInCommon) {
+  for (const auto& [written, enrolled] : NamePairs{{"Tom Smith", "Ann Smith"},
+                                                   {"Smith Tom", "Ann Smith"},
+                                                   {"smithtom", "Smith, Ann"},
+                                                   {"T. Smith", "Ann Smith"},
+                                                   {"Alice Smith", "Ann Smith"},
+                                                   {"Tim Smith", "Tom Smith"},
+                                                   {"Tom Jones", "Tom Smith"},
+                                                   {"Tom van Dijk", "van Dijk, Ann"},
+                                                   {"Tom J. Smith", "Ann J. Smith"},
+                                                   {"Ольга Петров", "Иван Петров"},
+                                                   {"王小红", "王 小明"}}) {
+    EXPECT_EQ(graded_as(written, enrolled), "error") << written;
+  }
+}
+
+TEST(Names, MayBeShortFormsAndOtherSpellings) {
+  for (const auto& [written, enrolled] : NamePairs{{"Tom Smith", "Thomas Smith"},
+                                                   {"Bob Smith", "Smith, Robert"},
+                                                   {"William Smith", "Bill Smith"},
+                                                   {"Liz Smith", "Elizabeth Smith"},
+                                                   {"Katie Smith", "Katherine Smith"},
+                                                   {"AJ Smith", "Ann Jane Smith"},
+                                                   {"Jane Smith", "Ann Jane Smith"},
+                                                   {"B. Smith", "Robert Smith"},
+                                                   {"Smith", "Ann Smith"},
+                                                   {"smithbob", "Smith, Robert"},
+                                                   {"asmith", "Ann Smith"},
+                                                   {"Mohamed Ali", "Muhammad Ali"},
+                                                   {"Xiao Ming Wang", "Wang Xiaoming"},
+                                                   {"Kevin Smith", "Xiaoming Smith"}}) {
+    EXPECT_EQ(graded_as(written, enrolled), "1") << written;
+  }
+}
+
 TEST(Names, AreRunTogetherByCanvas) {
   const std::string sheet =
       "Student,ID,Section\n\"Sample, A\",1,1\n\"Sämple-Ñ, B\",2,1\n\"Sample, C\",3,1\n\"Sample, A\",4,1\n";

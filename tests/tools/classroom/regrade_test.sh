@@ -105,8 +105,21 @@ regrade 0 s_a --roster term.csv
 regrade 0 term --roster term.csv
 has out 'no score changed'
 has err '1001 (Sample, A) keeps the later answer to 02a'
+cp -r term 'term (1)' && regrade 0 'term (1)' --roster term.csv
+has out 'no score changed'
+has err '1001 (Sample, A) keeps the later answer to 02a'
 regrade 0 term/s_a && has out '1001 (Sample, A): 10 of 10 -> 0 of 10'
 regrade 0 s_a && has out '1001 (Sample, A): 0 of 10 -> 10 of 10'
+
+# Whatever the instructor has edited is set aside, and nothing else is.
+[[ -z $(find graded -name '*.bak') ]] || fail "a backup of a file that nobody edited"
+echo 'an oral exam' | tee -a graded/grades.csv >>graded/feedback/1002.html
+regrade 0 term
+has err 'grades.csv may hold edits of yours, so it is now graded/grades.csv.1.bak'
+has graded/grades.csv.1.bak 'an oral exam'
+has graded/feedback/1002.html.1.bak 'an oral exam'
+regrade 0 term
+[[ $(find graded -name '*.bak' | wc -l) == 2 ]] || fail "another backup"
 
 # An older score is replaced, and listed, only until the gradebook has shown the present one.
 sed -i '/1001/s/,$/,0.00/; /1004/s/,$/,12.00/' term.csv
