@@ -81,6 +81,23 @@ exits 1 "${run[@]}" 1 word 0
 has err "fill.cu:1"
 has report.json '"kind": "out-of-bounds"'
 
+# A buffer takes its name from its variable, and never from a function that starts on the same line.
+cat >names.cu <<'END'
+struct Ints {
+  int* data;
+  explicit Ints(int count) {
+    cudaMalloc(&data, count * sizeof(int));
+  }
+};
+void leak() {
+  Ints main(1);
+}
+int main() { Ints sums(2); leak(); }
+END
+exits 1 "$warpup" run names.cu --report report.json
+has report.json '`sums`'
+has report.json '`main`'
+
 exits 1 "$warpup" run fill.cu
 has err "no file defines \`main\`"
 exits 1 "$warpup" run main.cpp --report report.json
