@@ -59,12 +59,14 @@ TEST(VectorAddFailure, ThrowsAndLeaksNothing) {
   expect_checks_its_wait(call);
 }
 
-const Variations variations(check_addition, 100, 9001);
+const Variations variations(check_addition, 100, 9001, "c");
 
-TEST_LARGEST_SIZE(largest, "2^30 elements") {
-  vector_add(host_zeros<float>(kLongArray), host_zeros<float>(kLongArray), host_zeros<float>(kLongArray),
-             kLongArray);
+void add_zeros(int n) {
+  vector_add(host_zeros<float>(n), host_zeros<float>(n), host_zeros<float>(n, Need::kAllWritten), n);
 }
+
+TEST_LARGEST_SIZE(largest, "2^30 elements") { add_zeros(kLongArray); }
+TEST_LARGEST_SIZE(beyond_float, "2^29 + 1 elements") { add_zeros(kBeyondFloat); }
 
 }  // namespace
 }  // namespace warpup::harness

@@ -56,7 +56,8 @@ inline Run run_addition(const AddKernel& kernel, const AddLaunch& launch, const 
 
 inline void launch_on_largest(const AddKernel& kernel, unsigned blocks) {
   kernel({.grid = blocks, .block = 256}, device_zeros<float>("a", kLargestInt),
-         device_zeros<float>("b", kLargestInt), device_zeros<float>("c", kLargestInt), kLargestInt);
+         device_zeros<float>("b", kLargestInt), device_zeros<float>("c", kLargestInt, Need::kAllWritten),
+         kLargestInt);
 }
 
 inline void expect_no_repeated_work(const Run& run, int floats_written) {

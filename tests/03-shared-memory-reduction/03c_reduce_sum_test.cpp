@@ -36,9 +36,12 @@ INSTANTIATE_TEST_SUITE_P(Sizes, ReduceSumFailure, testing::Values(0, 5000));
 
 const Variations variations(check_sum, 700, 150'001);
 
-TEST_LARGEST_SIZE(largest, "2^30 elements") {
-  reduce_sum(device_zeros<float>("in", kLongArray), device_zeros<float>("out", 1), kLongArray);
+void sum_zeros(int n) {
+  reduce_sum(device_zeros<float>("in", n, Need::kAllRead), device_zeros<float>("out", 1), n);
 }
+
+TEST_LARGEST_SIZE(largest, "2^30 elements") { sum_zeros(kLongArray); }
+TEST_LARGEST_SIZE(beyond_float, "2^29 + 1 elements") { sum_zeros(kBeyondFloat); }
 
 }  // namespace
 }  // namespace warpup::harness

@@ -80,7 +80,7 @@ INSTANTIATE_TEST_SUITE_P(Launches, ShuffleSum, testing::ValuesIn(kLaunches));
 const Variations variations(check_launch, {33, 1}, {9001, 12});
 
 TEST_LARGEST_SIZE(largest, "2^31 - 1 elements") {
-  shuffle_sum({.grid = 1 << 20, .block = kThreads}, device_zeros<float>("in", kLargestInt),
+  shuffle_sum({.grid = 1 << 20, .block = kThreads}, device_zeros<float>("in", kLargestInt, Need::kAllRead),
               device_zeros<float>("out", 1), kLargestInt);
 }
 

@@ -46,7 +46,8 @@ TEST(WideSumFailure, ThrowsAndLeaksNothing) {
 const Variations variations(check_sum, 700, 150'001);
 
 TEST_LARGEST_SIZE(largest, "2^31 - 1 elements") {
-  wide_sum(device_zeros<float>("in", kLargestInt), device_zeros<float>("out", 1), kLargestInt);
+  wide_sum(device_zeros<float>("in", kLargestInt, Need::kAllRead), device_zeros<float>("out", 1),
+           kLargestInt);
 }
 
 }  // namespace

@@ -69,6 +69,19 @@ TEST(SortFailure, ThrowsAndLeaksNothing) {
   expect_throws_when_cuda_fails([&] { sort_on_gpu(values); });
 }
 
+class SortWithoutKernels : public testing::TestWithParam<int> {};
+
+TEST_P(SortWithoutKernels, ChangesNoOrder) {
+  SIMULATOR_ONLY();
+  std::vector<int> values = random_ints(GetParam());
+  expect_no_sorting_on_host(values, [&] {
+    sort_on_gpu(values);
+    return values;
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(Sizes, SortWithoutKernels, testing::Values(40, 300'001));
+
 const Variations variations(check_sort, 40, 6000);
 
 }  // namespace

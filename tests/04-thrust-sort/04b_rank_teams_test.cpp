@@ -94,6 +94,20 @@ TEST(RankTeamsFailure, ThrowsAndLeaksNothing) {
   expect_throws_when_cuda_fails([&] { rank_teams(scores, teams); });
 }
 
+class RankTeamsWithoutKernels : public testing::TestWithParam<int> {};
+
+TEST_P(RankTeamsWithoutKernels, ChangesNoOrder) {
+  SIMULATOR_ONLY();
+  std::vector<Score> scores = random_scores(GetParam(), -3, 3);
+  std::vector<int> teams = random_ints(GetParam());
+  expect_no_sorting_on_host(teams, [&] {
+    rank_teams(scores, teams);
+    return teams;
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(Sizes, RankTeamsWithoutKernels, testing::Values(40, 300'001));
+
 const Variations variations(check_ranking, 40, 3000);
 
 }  // namespace

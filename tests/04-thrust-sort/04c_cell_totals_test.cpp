@@ -141,9 +141,9 @@ TEST(CellTotalsFailure, ThrowsAndLeaksNothing) {
 const Variations variations(check_totals, 40, 3000);
 
 TEST_LARGEST_SIZE(largest, "2^31 - 1 elements") {
-  total_by_cell(device_zeros<int2>("points", kLargestInt), device_zeros<int>("passengers", kLargestInt),
-                kLargestInt, 25, 7, device_zeros<int>("cells", kLargestInt),
-                device_zeros<int>("totals", kLargestInt));
+  total_by_cell(device_zeros<int2>("points", kLargestInt, Need::kAllRead),
+                device_zeros<int>("passengers", kLargestInt), kLargestInt, 25, 7,
+                device_zeros<int>("cells", kLargestInt), device_zeros<int>("totals", kLargestInt));
 }
 
 }  // namespace

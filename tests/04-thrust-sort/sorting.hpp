@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
+#include <ranges>
 
 #include "harness/harness.hpp"
 
@@ -21,6 +23,26 @@ class SortTest : public SizedTest {
     note_size(std::uint64_t{4} * GetParam());
   }
 };
+
+// `sort` calls the answer, and returns what has become of `given`. When no kernel runs, that is garbage or is
+// as it was, unless the host has a share in the sorting.
+template <class Sort>
+void expect_no_sorting_on_host(const std::vector<int>& given, const Sort& sort) {
+  if (has_incorrect_case()) GTEST_SKIP() << "a plainer case fails";
+  describe_case(text("n = ", given.size(), ", with every kernel left out"), given.size());
+  mark_trivial();
+  std::vector<int> left;
+  findings_of([&] { left = run_answer({.kernels = "none"}, sort).value; });
+  note_size(std::numeric_limits<std::uint32_t>::max());  // a plainer case's finding is the one to show
+  if (left == given || std::ranges::equal(left, given | std::views::reverse)) return;
+  std::vector<int> in_order = given;
+  std::ranges::sort(in_order);
+  std::ranges::sort(left);
+  if (left != in_order) return;
+  expect_technique(false, "the host does part of the sorting",
+                   "The order changes even when no kernel runs. Sort the whole range on the device, however "
+                   "long or short it is, and leave no pieces for the host to merge.");
+}
 
 // `bytes` is the size of n random keys and their values.
 inline void expect_sorted_on_device(const Run& run, std::uint64_t n, std::uint64_t bytes) {

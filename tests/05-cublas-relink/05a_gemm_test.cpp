@@ -61,7 +61,7 @@ TEST(GemmFailure, Throws) {
   expect_throws_when_cuda_fails([&] { multiply(a, b, c, 8, 8, 8); });
 }
 
-const Variations variations(check_product, {2, 3, 4}, {65, 70, 33});
+const Variations variations(check_product, {2, 3, 4}, {65, 70, 33}, "c");
 
 TEST_LARGEST_SIZE(largest, "matrices of 50,000 by 50,000") {
   constexpr std::uint64_t kSide = 50'000;

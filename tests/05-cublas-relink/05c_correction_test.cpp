@@ -65,11 +65,11 @@ TEST(CorrectionFailure, Throws) {
   expect_throws_when_cuda_fails([&] { make_correction(p, 64, 64); });
 }
 
-const Variations variations(check_correction, {3, 2}, {130, 3});
+const Variations variations(check_correction, {3, 2}, {130, 3}, "p");
 
 TEST_LARGEST_SIZE(largest, "a matrix of 50,000 by 50,000") {
   constexpr std::uint64_t kSide = 50'000;
-  make_correction(device_zeros<float>("p", kSide * kSide), kSide, kSide);
+  make_correction(device_zeros<float>("p", kSide * kSide, Need::kAllRead), kSide, kSide);
 }
 
 }  // namespace

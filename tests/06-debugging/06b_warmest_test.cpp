@@ -80,9 +80,10 @@ TEST(WarmestFailure, ThrowsAndLeaksNothing) {
 
 const Variations variations(check_readings, 33, 9001);
 
-TEST_LARGEST_SIZE(largest, "2^31 - 1 elements") {
-  warmest(device_zeros<int>("readings", kLargestInt), kLargestInt);
-}
+void search_zeros(int n) { warmest(device_zeros<int>("readings", n, Need::kAllRead), n); }
+
+TEST_LARGEST_SIZE(largest, "2^31 - 1 elements") { search_zeros(kLargestInt); }
+TEST_LARGEST_SIZE(beyond_float, "2^29 + 1 elements") { search_zeros(kBeyondFloat); }
 
 }  // namespace
 }  // namespace warpup::harness

@@ -48,11 +48,12 @@ TEST(TabulateFailure, ThrowsAndLeaksNothing) {
   expect_throws_when_cuda_fails([&] { tabulate(coefficients, values, n); });
 }
 
-const Variations variations(check_table, 10, 3001);
+const Variations variations(check_table, 10, 3001, "values");
 
-TEST_LARGEST_SIZE(largest, "2^31 - 1 elements") {
-  tabulate({1, 2, 3}, host_zeros<unsigned>(kLargestInt), kLargestInt);
-}
+void tabulate_many(int n) { tabulate({1, 2, 3}, host_zeros<unsigned>(n, Need::kAllWritten), n); }
+
+TEST_LARGEST_SIZE(largest, "2^31 - 1 elements") { tabulate_many(kLargestInt); }
+TEST_LARGEST_SIZE(beyond_float, "2^29 + 1 elements") { tabulate_many(kBeyondFloat); }
 
 }  // namespace
 }  // namespace warpup::harness

@@ -78,11 +78,11 @@ TEST(FastTransposeFailure, ThrowsAndLeaksNothing) {
   expect_throws_when_cuda_fails([&] { fast_transpose(in, out, kMatrix.rows, kMatrix.cols); });
 }
 
-const Variations variations(check_matrix, {33, 31}, {196, 260});
+const Variations variations(check_matrix, {33, 31}, {196, 260}, "out");
 
 void transpose_largest(int rows, int cols) {
   fast_transpose(device_zeros<float>("in", std::uint64_t{1} * rows * cols),
-                 device_zeros<float>("out", std::uint64_t{1} * rows * cols), rows, cols);
+                 device_zeros<float>("out", std::uint64_t{1} * rows * cols, Need::kAllWritten), rows, cols);
 }
 
 TEST_LARGEST_SIZE(square, "32,768 rows of 32,768") { transpose_largest(1 << 15, 1 << 15); }

@@ -114,8 +114,8 @@ TEST(FastHistogramFailure, ThrowsAndLeaksNothing) {
 const Variations variations(check_input, {40, 5}, {70'001, 3});
 
 TEST_LARGEST_SIZE(largest, "2^31 - 1 bytes") {
-  fast_histogram(device_zeros<std::uint8_t>("bytes", kLargestInt), device_zeros<unsigned>("bins", kBins),
-                 kLargestInt);
+  fast_histogram(device_zeros<std::uint8_t>("bytes", kLargestInt, Need::kAllRead),
+                 device_zeros<unsigned>("bins", kBins), kLargestInt);
 }
 
 }  // namespace

@@ -107,7 +107,7 @@ inline auto histogram_launches() {
 using HistogramKernel = Kernel<const std::uint8_t*, unsigned*, int>;
 
 inline void launch_on_largest(const HistogramKernel& kernel) {
-  kernel({.grid = 1 << 20, .block = 256}, device_zeros<std::uint8_t>("bytes", kLargestInt),
+  kernel({.grid = 1 << 20, .block = 256}, device_zeros<std::uint8_t>("bytes", kLargestInt, Need::kAllRead),
          device_zeros<unsigned>("bins", kBins), kLargestInt);
 }
 

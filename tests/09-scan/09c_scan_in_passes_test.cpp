@@ -56,9 +56,10 @@ TEST(ScanInPassesFailure, Throws) {
   expect_scan_reports_failures(scan_in_passes);
 }
 
-const Variations variations(check_scan, {257}, {20'001});
+const Variations variations(check_scan, {257}, {20'001}, "out");
 
 TEST_LARGEST_SIZE(largest, "2^31 - 1 elements") { scan_largest(scan_in_passes); }
+TEST_LARGEST_SIZE(beyond_float, "2^29 + 1 elements") { scan_largest(scan_in_passes, kBeyondFloat); }
 
 }  // namespace
 }  // namespace warpup::harness

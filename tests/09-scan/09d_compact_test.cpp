@@ -124,8 +124,8 @@ INSTANTIATE_TEST_SUITE_P(Sizes, CompactFailure, testing::Values(0, 1000));
 const Variations variations(check_filter, {33, 0}, {20'001, -1});
 
 TEST_LARGEST_SIZE(largest, "2^31 - 1 elements") {
-  keep_above(device_zeros<int>("in", kLargestInt), kLargestInt, -1, device_zeros<int>("out", kLargestInt),
-             device_zeros<int>("count", 1),
+  keep_above(device_zeros<int>("in", kLargestInt, Need::kAllRead), kLargestInt, -1,
+             device_zeros<int>("out", kLargestInt), device_zeros<int>("count", 1),
              device_zeros<char>("workspace", (std::uint64_t{9} * kLargestInt) + 4096));
 }
 

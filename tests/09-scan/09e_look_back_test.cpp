@@ -129,7 +129,7 @@ TEST(LookBackFailure, Throws) {
   expect_scan_reports_failures(scan_in_one_pass);
 }
 
-const Variations variations(check_scan, {35}, {50'001});
+const Variations variations(check_scan, {35}, {50'001}, "out");
 
 TEST_LARGEST_SIZE(largest, "2^31 - 1 elements") { scan_largest(scan_in_one_pass); }
 

@@ -174,9 +174,9 @@ inline void expect_nothing_kept_between_calls(const DeviceScan& scan) {
               "The first call was right. Does the second start from something that the first left behind?");
 }
 
-inline void scan_largest(const DeviceScan& scan) {
-  scan(device_zeros<int>("in", kLargestInt), device_zeros<int>("out", kLargestInt), kLargestInt,
-       device_zeros<char>("workspace", scan_workspace_bytes(kLargestInt)));
+inline void scan_largest(const DeviceScan& scan, int n = kLargestInt) {
+  scan(device_zeros<int>("in", n, Need::kAllRead), device_zeros<int>("out", n, Need::kAllWritten), n,
+       device_zeros<char>("workspace", scan_workspace_bytes(n)));
 }
 
 inline void expect_scan_reports_failures(const DeviceScan& scan) {

@@ -34,11 +34,11 @@ TEST(ConvolveFailure, ThrowsAndLeaksNothing) {
   expect_throws_when_cuda_fails([&] { filter(images); });
 }
 
-const Variations variations(check_filter, {5, 3, 1}, {130, 40, 2});
+const Variations variations(check_filter, {5, 3, 1}, {130, 40, 2}, "out");
 
 TEST_LARGEST_SIZE(largest, "an image of 32,768 by 32,768") {
-  convolve(device_zeros<float>("in", kLongArray), device_zeros<float>("out", kLongArray), kLargestSide,
-           kLargestSide, device_zeros<float>("weights", 15 * 15), 7);
+  convolve(device_zeros<float>("in", kLongArray), device_zeros<float>("out", kLongArray, Need::kAllWritten),
+           kLargestSide, kLargestSide, device_zeros<float>("weights", 15 * 15), 7);
 }
 
 }  // namespace

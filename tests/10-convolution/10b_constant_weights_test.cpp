@@ -51,11 +51,12 @@ TEST(ConvolveConstantFailure, ThrowsAndLeaksNothing) {
   expect_throws_when_cuda_fails([&] { filter(images); });
 }
 
-const Variations variations(check_filter, {5, 3, 1}, {130, 40, 2});
+const Variations variations(check_filter, {5, 3, 1}, {130, 40, 2}, "out");
 
 TEST_LARGEST_SIZE(largest, "an image of 32,768 by 32,768") {
-  convolve_constant(device_zeros<float>("in", kLongArray), device_zeros<float>("out", kLongArray),
-                    kLargestSide, kLargestSide, host_zeros<float>(15 * 15), 7);
+  convolve_constant(device_zeros<float>("in", kLongArray),
+                    device_zeros<float>("out", kLongArray, Need::kAllWritten), kLargestSide, kLargestSide,
+                    host_zeros<float>(15 * 15), 7);
 }
 
 }  // namespace

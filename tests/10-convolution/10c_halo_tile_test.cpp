@@ -55,11 +55,12 @@ TEST(ConvolveTiledFailure, ThrowsAndLeaksNothing) {
   expect_throws_when_cuda_fails([&] { filter(images); });
 }
 
-const Variations variations(check_filter, {5, 3}, {257, 70});
+const Variations variations(check_filter, {5, 3}, {257, 70}, "out");
 
 TEST_LARGEST_SIZE(largest, "an image of 32,768 by 32,768") {
-  convolve_tiled(device_zeros<float>("in", kLongArray), device_zeros<float>("out", kLongArray), kLargestSide,
-                 kLargestSide, host_zeros<float>(5 * 5));
+  convolve_tiled(device_zeros<float>("in", kLongArray),
+                 device_zeros<float>("out", kLongArray, Need::kAllWritten), kLargestSide, kLargestSide,
+                 host_zeros<float>(5 * 5));
 }
 
 }  // namespace

@@ -26,7 +26,7 @@ TEST(NaiveFailure, Throws) {
   expect_throws_when_launch_fails(matmul_naive);
 }
 
-const Variations variations(check_product, {2, 3, 5}, {131, 133, 17});
+const Variations variations(check_product, {2, 3, 5}, {131, 133, 17}, "c");
 
 TEST_LARGEST_SIZE(largest, "matrices of 32,768 by 32,768") { multiply_largest(matmul_naive, 0); }
 TEST_LARGEST_SIZE(ragged, "matrices of 32,767 by 32,767") { multiply_largest(matmul_naive, 1); }

@@ -164,7 +164,7 @@ inline void multiply_largest(const Matmul& matmul, std::uint64_t short_by) {
   const std::uint64_t side = (1 << 15) - short_by;
   const auto size = static_cast<int>(side);
   matmul(device_zeros<float>("a", side * side), device_zeros<float>("b", side * side),
-         device_zeros<float>("c", side * side), size, size, size);
+         device_zeros<float>("c", side * side, Need::kAllWritten), size, size, size);
 }
 
 inline void expect_throws_when_launch_fails(const Matmul& matmul) {

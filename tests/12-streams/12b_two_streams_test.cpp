@@ -63,10 +63,10 @@ TEST(QueueHalvesFailure, Throws) {
   expect_throws_when_cuda_fails([&] { call(keys, scratch); });
 }
 
-const Variations variations(check_keys, 33, 3001);
+const Variations variations(check_keys, 33, 3001, "out");
 
 TEST_LARGEST_SIZE(largest, "2^30 keys") {
-  queue_halves(host_zeros<unsigned>(kLongArray), host_zeros<unsigned>(kLongArray),
+  queue_halves(host_zeros<unsigned>(kLongArray), host_zeros<unsigned>(kLongArray, Need::kAllWritten),
                device_zeros<unsigned>("scratch", kLongArray), kLongArray, 2, CallersStream().get(),
                CallersStream().get());
 }

@@ -40,11 +40,11 @@ TEST(StretchInChunksFailure, ThrowsAndLeaksNothing) {
   expect_checks_its_wait(body);
 }
 
-const Variations variations(check_chunking, {100, 30}, {9001, 1500});
+const Variations variations(check_chunking, {100, 30}, {9001, 1500}, "out");
 
 TEST_LARGEST_SIZE(largest, "2^30 keys in one chunk") {
-  stretch_in_chunks(host_zeros<unsigned>(kLongArray), host_zeros<unsigned>(kLongArray), kLongArray,
-                    kLongArray, 2);
+  stretch_in_chunks(host_zeros<unsigned>(kLongArray), host_zeros<unsigned>(kLongArray, Need::kAllWritten),
+                    kLongArray, kLongArray, 2);
 }
 
 }  // namespace

@@ -89,10 +89,10 @@ TEST(StretchBoundedFailure, ThrowsAndClosesItsRanges) {
   expect_checks_its_wait(body);
 }
 
-const Variations variations(check_chunking, {100, 30}, {9001, 1500});
+const Variations variations(check_chunking, {100, 30}, {9001, 1500}, "out");
 
 TEST_LARGEST_SIZE(largest, "2^30 keys in one chunk") {
-  stretch_bounded(host_zeros<unsigned>(kLongArray), host_zeros<unsigned>(kLongArray),
+  stretch_bounded(host_zeros<unsigned>(kLongArray), host_zeros<unsigned>(kLongArray, Need::kAllWritten),
                   device_zeros<unsigned>("scratch", std::uint64_t{kSlots} * kLongArray), kLongArray,
                   kLongArray, 2);
 }

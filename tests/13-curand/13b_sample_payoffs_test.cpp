@@ -98,7 +98,7 @@ const Variations variations(check_sampling, {5, 2, 2, 1000}, {1000, 7, 33});
 
 TEST_LARGEST_SIZE(largest, "2^31 - 1 samples") {
   sample_payoffs({.grid = 1 << 20, .block = 256}, kGamble, 1, 0, kLargestInt,
-                 device_zeros<float>("payoffs", kLargestInt));
+                 device_zeros<float>("payoffs", kLargestInt, Need::kAllWritten));
 }
 
 }  // namespace

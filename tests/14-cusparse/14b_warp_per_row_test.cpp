@@ -54,12 +54,12 @@ TEST(WarpPerRowFailure, Throws) {
   expect_throws_when_cuda_fails([&] { multiply_by_warps(product.a, product.x, product.y); });
 }
 
-const Variations variations(check_pattern, {5, 3, 0, 3}, {301, 200, 0, 44});
+const Variations variations(check_pattern, {5, 3, 0, 3}, {301, 200, 0, 44}, "y");
 
 void multiply_largest(int row_length) {
   constexpr int kRows = 1 << 25;
   multiply_by_warps(empty_rows(kRows, row_length * kRows), device_zeros<double>("x", kRows),
-                    device_zeros<double>("y", kRows));
+                    device_zeros<double>("y", kRows, Need::kAllWritten));
 }
 
 TEST_LARGEST_SIZE(short_rows, "2^25 rows of length 5") { multiply_largest(5); }

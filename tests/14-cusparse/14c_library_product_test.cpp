@@ -50,7 +50,7 @@ TEST(LibraryProductFailure, ThrowsAndLeaksNothing) {
   expect_throws_when_cuda_fails([&] { multiply_by_library(product.a, product.x, product.y); });
 }
 
-const Variations variations(check_pattern, {30, 20, 0, 5}, {900, 1000, 0, 30});
+const Variations variations(check_pattern, {30, 20, 0, 5}, {900, 1000, 0, 30}, "y");
 
 }  // namespace
 }  // namespace warpup::harness

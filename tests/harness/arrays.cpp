@@ -54,6 +54,14 @@ const void* Buffer::first_contents() const { return &initial_[kMargin]; }
 
 const void* Buffer::contents() const { return &(final_.empty() ? initial_ : final_)[kMargin]; }
 
+std::string_view Buffer::first_element(std::size_t index) const {
+  return {static_cast<const char*>(first_contents()) + (index * element_bytes_), element_bytes_};
+}
+
+std::string_view Buffer::latest_element(std::size_t index) const {
+  return {static_cast<const char*>(contents()) + (index * element_bytes_), element_bytes_};
+}
+
 void Buffer::place() {
   pointer_ = &initial_[kMargin];
   if (memory_ == Memory::kHost) {

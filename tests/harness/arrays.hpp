@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -38,6 +39,8 @@ class Buffer {
   std::string collect();                // in the child, afterwards
   void accept(const std::string& raw);  // in the parent
   [[nodiscard]] const std::string& accepted() const { return final_; }
+  [[nodiscard]] std::string_view first_element(std::size_t index) const;
+  [[nodiscard]] std::string_view latest_element(std::size_t index) const;
 
  protected:
   Buffer(std::string name, Memory memory, Use use, std::size_t size, std::size_t element_bytes,

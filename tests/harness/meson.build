@@ -40,6 +40,7 @@ harness_dep = declare_dependency(
     'compare.cpp',
     'entry.cpp',
     'failures.cpp',
+    'host_share.cpp',
     'inputs.cpp',
     'main.cpp',
     'run.cpp',

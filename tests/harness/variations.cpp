@@ -9,6 +9,7 @@
 
 #include "harness/child.hpp"
 #include "harness/entry.hpp"
+#include "harness/host_share.hpp"
 #include "harness/run.hpp"
 
 namespace warpup::harness {
@@ -113,9 +114,9 @@ void expect_independent_calls(const Check& small, const Check& large) {
   if (findings.empty() || fails_by_itself(small) || fails_by_itself(large)) return;
   for (sim::Finding& finding : findings) {
     finding.cause =
-        "Each of these calls is right by itself. Does one depend on what an earlier call left behind? A "
-        "`static`, "
-        "`__device__` or `__constant__` variable keeps its value, and a buffer that is kept keeps its size.";
+        "Each of these calls is right by itself. Does one depend on what an earlier call left behind? "
+        "A `static`, `__device__` or `__constant__` variable keeps its value, "
+        "and a buffer that is kept keeps its size.";
     add_finding(std::move(finding));
   }
 }
@@ -128,12 +129,12 @@ void blame_order(sim::Finding& finding, const sim::Report& report) {
     std::ranges::copy(launch.reordered, std::back_inserter(finding.locations));
   }
   finding.cause = has_partial_mask
-                      ? "__activemask() names only the lanes that happen to be together. After a branch or a "
-                        "loop, that need not be all "
-                        "that the code counts on. Write the mask that you mean: a whole warp is 0xffffffff."
-                      : "The same input is right when blocks and warps run in order. CUDA promises no order: "
-                        "block 0 may run last. Do what "
-                        "must come first in an earlier launch, or with cudaMemset.";
+                      ? "__activemask() names only the lanes that happen to be together. "
+                        "After a branch or a loop, that need not be all that the code counts on. "
+                        "Write the mask that you mean: a whole warp is 0xffffffff."
+                      : "The same input is right when blocks and warps run in order. "
+                        "CUDA promises no order: block 0 may run last. "
+                        "Do what must come first in an earlier launch, or with cudaMemset.";
 }
 
 void expect_any_order(const Check& check) {
@@ -170,8 +171,19 @@ void expect_result_from_device(const Check& check) {
 // Whatever else goes wrong may come of the zeros, or of the host's own limits.
 bool holds_at_any_size(const sim::Finding& finding) {
   using enum FindingKind;
-  return std::ranges::count(std::array{out_of_bounds, misaligned, bad_launch, bad_copy, bad_call},
-                            finding.kind) > 0;
+  return std::ranges::count(
+             std::array{out_of_bounds, misaligned, bad_launch, bad_copy, bad_call, wrong_result},
+             finding.kind) > 0;
+}
+
+void call_and_finish(void (*call)()) {
+  try {
+    call();
+  } catch (...) {
+    controls().finish_sample(false);
+    throw;
+  }
+  controls().finish_sample(true);
 }
 
 void expect_sound_sample(const char* label, void (*call)()) {
@@ -182,10 +194,12 @@ void expect_sound_sample(const char* label, void (*call)()) {
     exception =
         run_answer(
             {.devices = usual_device() + ",memory=1099511627776", .kernels = "sampled", .may_throw = true},
-            call)
+            [&] { call_and_finish(call); })
             .exception;
   });
   std::erase_if(findings, std::not_fn(holds_at_any_size));
+  // Elements are left out after any launch that is refused.
+  if (findings.size() > 1 && findings.back().kind == FindingKind::wrong_result) findings.pop_back();
   if (findings.empty() && exception && exception != std::bad_alloc().what()) {
     add_finding({.kind = FindingKind::exception,
                  .title = "the answer threw an exception",
@@ -206,29 +220,36 @@ void expect_sound_sample(const char* label, void (*call)()) {
 
 }  // namespace
 
-void Variations::add(const Check& small, const Check& large) {
+void Variations::add(const Check& small, const Check& large, const char* result) {
   variations().push_back({"CallsInARow", false, [=] { expect_independent_calls(small, large); }});
   variations().push_back({"ScrambledOrder", true, [=] { expect_any_order(large); }});
-  variations().push_back({"WithoutKernels", true, [=] { expect_result_from_device(large); }});
+  variations().push_back({"WithoutKernels", true, [=] {
+                            expect_result_from_device(large);
+                            if (result == nullptr) return;
+                            expect_no_host_share(small, result);
+                            expect_no_host_share(large, result);
+                          }});
 }
 
 LargestSize::LargestSize(const char* label, void (*call)()) noexcept {
   variations().push_back({"LargestSize", true, [=] { expect_sound_sample(label, call); }});
 }
 
-void* reserve_on_device(const char* name, std::uint64_t bytes) {
+void* reserve_on_device(const char* name, std::uint64_t bytes, Need need) {
   void* array = nullptr;
   check_cuda(BACKEND(cudaMalloc)(&array, bytes));
   check_cuda(BACKEND(cudaMemset)(array, 0, bytes));
   controls().name_buffer(array, name);
+  if (need != Need::kNothing) controls().expect_covered(array, bytes, need == Need::kAllWritten);
   return array;
 }
 
-void* reserve_on_host(std::uint64_t bytes) {
+void* reserve_on_host(std::uint64_t bytes, Need need) {
   // Pages that cannot be written cost no memory.
   void* array = mmap(nullptr, bytes, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (array == MAP_FAILED) throw std::bad_alloc();
   controls().note_host_array(array, bytes);
+  if (need == Need::kAllWritten) controls().expect_covered(array, bytes, true);
   return array;
 }
 

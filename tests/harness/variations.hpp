@@ -16,27 +16,34 @@ using Check = std::function<void()>;
 // Repeats check(small) and check(large), which each call run_answer() and check its results, in three ways:
 // several times in one process, with the blocks in a scrambled order, and with no kernel run at all. Budgets
 // do not count here. `large` should take several blocks of any likely size.
+//
+// `result` names an array of which the GPU has to compute every element, at any size. Leave it out where the
+// host may do a share, as in the last steps of a reduction.
 class Variations {
  public:
   template <class Parameter, class Result>
-  Variations(Result (*check)(Parameter), std::decay_t<Parameter> small,
-             std::decay_t<Parameter> large) noexcept {
-    add([=] { check(small); }, [=] { check(large); });
+  Variations(Result (*check)(Parameter), std::decay_t<Parameter> small, std::decay_t<Parameter> large,
+             const char* result = nullptr) noexcept {
+    add([=] { check(small); }, [=] { check(large); }, result);
   }
 
  private:
-  static void add(const Check& small, const Check& large);
+  static void add(const Check& small, const Check& large, const char* result);
 };
 
 // What an `int n` allows, and the limit of the exercises that state one.
 inline constexpr int kLargestInt = std::numeric_limits<int>::max();
 inline constexpr int kLongArray = 1 << 30;
+// A float rounds this down, so a grid whose size is computed in one is a block short.
+inline constexpr int kBeyondFloat = (1 << 29) + 1;
 
 // A case at a size that is too large to run, as a sampled launch (sim/exec/sample.hpp). That finds illegal
-// launches and indices that overflow, but checks no result. The body runs in the child, on the arrays below.
+// launches, indices that overflow and grids that are too small, but checks no result. The body runs in the
+// child, on the arrays below.
 //
-//   TEST_LARGEST_SIZE(largest, "2^31 - 1 elements") { negate(device_zeros<float>("in", kLargestInt),
-//   kLargestInt); }
+//   TEST_LARGEST_SIZE(largest, "2^31 - 1 elements") {
+//     negate(device_zeros<float>("in", kLargestInt, Need::kAllRead), kLargestInt);
+//   }
 #define TEST_LARGEST_SIZE(name, label)                           \
   void name();                                                   \
   const ::warpup::harness::LargestSize name##_case(label, name); \
@@ -47,18 +54,22 @@ class LargestSize {
   LargestSize(const char* label, void (*call)()) noexcept;
 };
 
-void* reserve_on_device(const char* name, std::uint64_t bytes);
-void* reserve_on_host(std::uint64_t bytes);
+// What every right answer does with an array.
+enum class Need : std::uint8_t { kNothing, kAllRead, kAllWritten };
+
+void* reserve_on_device(const char* name, std::uint64_t bytes, Need need);
+void* reserve_on_host(std::uint64_t bytes, Need need);
 
 // Arrays of zeros, of any length.
 template <class T>
-T* device_zeros(const char* name, std::uint64_t count) {
-  return static_cast<T*>(reserve_on_device(name, count * sizeof(T)));
+T* device_zeros(const char* name, std::uint64_t count, Need need = Need::kNothing) {
+  return static_cast<T*>(reserve_on_device(name, count * sizeof(T), need));
 }
 
+// Here only kAllWritten has an effect.
 template <class T>
-T* host_zeros(std::uint64_t count) {
-  return static_cast<T*>(reserve_on_host(count * sizeof(T)));
+T* host_zeros(std::uint64_t count, Need need = Need::kNothing) {
+  return static_cast<T*>(reserve_on_host(count * sizeof(T), need));
 }
 
 // For the harness: makes GoogleTest's tests of all that have been declared.

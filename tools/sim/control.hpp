@@ -73,6 +73,14 @@ struct Controls {
   // Launches, copies and calls enter the report only while recording is on, as it is at the start.
   // Findings always do.
   void (*set_recording)(bool on);
+
+  // In a sampled run: each byte of this device array has to be read, or written. For a host array, kernels
+  // have to write as much as is downloaded into it. Falling short is a finding of kind "wrong-result".
+  void (*expect_covered)(const void* array, std::size_t bytes, bool is_written);
+
+  // Checks those device arrays, unless the code under test has thrown. With them the program goes on after
+  // its first download, without the data. It is then ended here, or at its next launch or download.
+  void (*finish_sample)(bool has_returned);
 };
 
 }  // namespace warpup::sim

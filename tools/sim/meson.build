@@ -137,6 +137,7 @@ sim_folders = {
     'runtime/controls.cpp',
     'runtime/copy.cpp',
     'runtime/copy_checks.cpp',
+    'runtime/coverage.cpp',
     'runtime/device_memory.cpp',
     'runtime/devices.cpp',
     'runtime/host_arrays.cpp',

@@ -1,6 +1,7 @@
 #include "sim/exec/sample.hpp"
 
 #include <algorithm>
+#include <numbers>
 #include <utility>
 
 namespace warpup::sim {
@@ -25,9 +26,35 @@ class UnknownValues final : public Observer {
   }
 };
 
+class TrafficCount final : public Observer {
+ public:
+  void accessed(const Warp& /*warp*/, const Access& access) override {
+    if (!is_global(access.buffer->memory)) return;
+    const std::uint64_t bytes = std::uint64_t{lane_count(access.lanes)} * access.bytes;
+    for (Traffic* traffic : {&of_block_[access.buffer], &of_block_[nullptr]})
+      (access.kind == AccessKind::load ? traffic->loaded : traffic->stored) += bytes;
+  }
+
+  void end_block(Sample& sample) {
+    for (const auto& [buffer, traffic] : std::exchange(of_block_, {})) {
+      Traffic& most = sample.busiest[buffer];
+      most = {.loaded = std::max(most.loaded, traffic.loaded),
+              .stored = std::max(most.stored, traffic.stored)};
+    }
+  }
+
+ private:
+  std::map<const Buffer*, Traffic> of_block_;
+};
+
+constexpr std::size_t kEdgeBlocks = 4;
+
+// In two dimensions even the middle block lies on an edge. The last two, at the golden ratio, seldom do.
 std::vector<std::uint64_t> sampled_blocks(std::uint64_t count) {
+  const auto inner = static_cast<std::uint64_t>(static_cast<double>(count) / std::numbers::phi);
   std::vector<std::uint64_t> blocks;
-  for (const std::uint64_t block : {count - 1, std::uint64_t{0}, count - 2, count / 2}) {
+  for (const std::uint64_t block :
+       {count - 1, std::uint64_t{0}, count - 2, count / 2, inner, count - inner}) {
     if (block < count && std::ranges::count(blocks, block) == 0) blocks.push_back(block);
   }
   return blocks;
@@ -35,17 +62,24 @@ std::vector<std::uint64_t> sampled_blocks(std::uint64_t count) {
 
 }  // namespace
 
-bool sample_launch(Machine& machine, const Kernel& kernel, const LaunchShape& shape, bool is_undone) {
+Sample sample_launch(Machine& machine, const Kernel& kernel, const LaunchShape& shape, bool is_undone) {
   UnknownValues unknown_values;
   UndoLog undo_log;
-  Grid grid(machine, kernel, shape, {&unknown_values});
-  std::uint64_t ended = 0;
+  TrafficCount traffic;
+  Grid grid(machine, kernel, shape, {&unknown_values, &traffic});
+  Sample sample{.blocks_ended = true};
+  std::uint64_t started = 0;
   std::uint64_t budget = is_undone ? kOtherBudget : kFirstBudget;
   for (const std::uint64_t block : sampled_blocks(volume(shape.grid))) {
-    ended +=
-        grid.run_alone(block, std::exchange(budget, kOtherBudget), is_undone ? &undo_log : nullptr) ? 1 : 0;
+    // The inner blocks only add to the count of traffic.
+    if (started == kEdgeBlocks && (is_undone || !sample.blocks_ended)) break;
+    ++started;
+    sample.blocks_ended &=
+        grid.run_alone(block, std::exchange(budget, kOtherBudget), is_undone ? &undo_log : nullptr);
+    traffic.end_block(sample);
   }
-  return ended == volume(shape.grid);
+  sample.is_whole = sample.blocks_ended && started == volume(shape.grid);
+  return sample;
 }
 
 void forget_contents(AddressSpace& memory) {

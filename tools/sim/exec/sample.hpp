@@ -9,8 +9,20 @@
 
 namespace warpup::sim {
 
-// Returns whether the whole grid ran to its end. With `is_undone`, memory is left as it was. Throws Fault.
-bool sample_launch(Machine& machine, const Kernel& kernel, const LaunchShape& shape, bool is_undone);
+// Bytes of global memory.
+struct Traffic {
+  std::uint64_t loaded = 0;
+  std::uint64_t stored = 0;
+};
+
+struct Sample {
+  bool blocks_ended = false;                 // all those that were sampled
+  bool is_whole = false;                     // and the grid has no others
+  std::map<const Buffer*, Traffic> busiest;  // the most that one block moved; null stands for all buffers
+};
+
+// With `is_undone`, memory is left as it was. Throws Fault.
+Sample sample_launch(Machine& machine, const Kernel& kernel, const LaunchShape& shape, bool is_undone);
 
 // Makes all that work which did not run could have written unknown.
 void forget_contents(AddressSpace& memory);

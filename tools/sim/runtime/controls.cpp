@@ -2,6 +2,7 @@
 #include <atomic>
 
 #include "sim/control.hpp"
+#include "sim/runtime/coverage.hpp"
 #include "sim/runtime/host_heap.hpp"
 #include "sim/runtime/runtime.hpp"
 
@@ -34,10 +35,24 @@ void set_recording(bool on) {
   });
 }
 
+void expect_covered(const void* array, std::size_t bytes, bool is_written) {
+  guarded_call("", [&](Runtime& state) { coverage().expect(state, array, bytes, is_written); });
+}
+
+void finish_sample(bool has_returned) {
+  guarded_call("", [&](Runtime& state) {
+    state.streams.drain();
+    if (has_returned) coverage().check_device_arrays(state);
+    if (coverage().lacks_results()) end_sampled_run();
+  });
+}
+
 constexpr Controls kControls{.name_buffer = name_buffer,
                              .mark_unset = mark_unset,
                              .note_host_array = note_host_array,
-                             .set_recording = set_recording};
+                             .set_recording = set_recording,
+                             .expect_covered = expect_covered,
+                             .finish_sample = finish_sample};
 
 }  // namespace
 }  // namespace warpup::sim

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "sim/runtime/copy_checks.hpp"
+#include "sim/runtime/coverage.hpp"
 #include "sim/runtime/host_garbage.hpp"
 
 namespace warpup::sim {
@@ -69,6 +70,8 @@ IssuedCall describe_copy(const Rectangle& to, const Rectangle& from) {
 
 void run_copy(Runtime& state, const Rectangle& to, const Rectangle& from, bool host_waits) {
   if (is_folded(to) || is_folded(from)) {
+    coverage().note_copy(from, false);
+    coverage().note_copy(to, true);
     if (to.buffer != nullptr) to.buffer->set_states(to.offset(), to.extent(), kNeverWritten);
     return;
   }
@@ -79,6 +82,7 @@ void run_copy(Runtime& state, const Rectangle& to, const Rectangle& from, bool h
 
 void run_fill(Runtime& state, const Rectangle& to, int value, bool host_waits) {
   if (is_folded(to)) {
+    coverage().note_copy(to, true);
     std::memset(to.buffer->bytes, value, 2 * Buffer::kFoldedBytes);
     to.buffer->set_states(to.offset(), to.extent(), kNeverWritten);
     to.buffer->set_states(to.offset(), to.width * to.rows, kSet);
@@ -141,8 +145,10 @@ void copy(Runtime& state, Rectangle to, Rectangle from, cudaMemcpyKind kind,
                              to.is_on_device() && from.is_on_device();
   const bool within_host = !to.is_on_device() && !from.is_on_device();
   const bool host_waits = to.buffer == nullptr || within_host || (!stream && !within_device);
-  if (state.settings.kernels == Kernels::sampled && from.is_on_device() && !to.is_on_device())
-    end_sampled_run();
+  if (state.settings.kernels == Kernels::sampled && from.is_on_device() && !to.is_on_device()) {
+    coverage().skip_download(state, to, from);
+    return;
+  }
   constexpr std::array kDirections = {"host-to-host", "host-to-device", "device-to-host", "device-to-device"};
   state.recorder.add_copy(kDirections.at((from.is_on_device() ? 2 : 0) + (to.is_on_device() ? 1 : 0)),
                           to.width * to.rows, state.call());

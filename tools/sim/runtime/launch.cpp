@@ -10,6 +10,7 @@
 #include "sim/checks/race_check.hpp"
 #include "sim/checks/read_only_check.hpp"
 #include "sim/exec/sample.hpp"
+#include "sim/runtime/coverage.hpp"
 #include "sim/runtime/launch_limits.hpp"
 #include "sim/runtime/launch_watch.hpp"
 #include "sim/runtime/trace_file.hpp"
@@ -135,12 +136,15 @@ void run(Runtime& state, Kernel& kernel, const LaunchShape& shape) {
 // A library's kernel is known to be right, and pads its tiles with unset values.
 void sample(Runtime& state, Registry::Entry& entry, const LaunchShape& shape,
             const Arguments& arguments) try {
+  if (coverage().lacks_results()) end_sampled_run();
   if (entry.unoptimised && !entry.kernel->is_library()) {
     pass_arguments(state.machine, *entry.unoptimised, arguments);
     sample_launch(state.machine, *entry.unoptimised, shape, true);
   }
-  if (entry.kernel->is_library() || !sample_launch(state.machine, *entry.kernel, shape, false))
-    forget_contents(state.machine.memory);
+  const Sample blocks =
+      entry.kernel->is_library() ? Sample{} : sample_launch(state.machine, *entry.kernel, shape, false);
+  coverage().note_launch(*entry.kernel, shape, arguments, blocks);
+  if (!blocks.is_whole) forget_contents(state.machine.memory);
 } catch (const Fault& fault) {
   explain_fault(fault, state.machine.places, state.log);
   end_sampled_run();

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "sim/exec/sample.hpp"
+#include "sim/runtime/coverage.hpp"
 
 namespace warpup::sim {
 namespace {
@@ -77,7 +78,10 @@ void LibraryCall::run(std::function<void()> compute, bool in_place) try {
   for (const LibraryOperand& operand : operands_) add_footprints(work, operand.memory, operand.is_written);
   work.run = [&state = state_, operands = std::exchange(operands_, {}), compute = std::move(compute),
               in_place] {
-    if (state.settings.kernels == Kernels::sampled) forget_contents(state.machine.memory);
+    if (state.settings.kernels == Kernels::sampled) {
+      forget_contents(state.machine.memory);
+      coverage().note_library_call();
+    }
     if (state.settings.kernels != Kernels::all) return;
     check_operands(state, operands, in_place);
     compute();

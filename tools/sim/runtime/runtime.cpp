@@ -8,6 +8,7 @@
 
 #include "sim/checks/wording.hpp"
 #include "sim/control.hpp"
+#include "sim/runtime/coverage.hpp"
 #include "sim/runtime/host_heap.hpp"
 
 namespace warpup::sim {
@@ -86,6 +87,7 @@ void Runtime::blame_reset(Finding& finding, CallId reset) const {
 }
 
 void Runtime::report(FindingKind kind, Finding finding, const BufferLabel* buffer) {
+  if (coverage().lacks_results()) end_sampled_run();
   streams.run_what_can_run();
   // What a program does after a kernel has faulted follows from that.
   if (streams.fault == cudaSuccess) log_at_call(kind, std::move(finding), buffer);

@@ -1,0 +1,157 @@
+#include "sim/runtime/coverage.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "sim/checks/wording.hpp"
+#include "sim/ptx/parser.hpp"
+
+namespace warpup::sim {
+namespace {
+
+constexpr double kUnbounded = std::numeric_limits<double>::infinity();
+
+// Whether all of its accesses to global memory are loads, stores and atomics in its own body.
+bool has_only_simple_accesses(const Kernel& kernel) {
+  constexpr auto kSimple = std::to_array<std::string_view>({"ld", "ldu", "st", "atom", "red", "ldmatrix"});
+  const auto is_simple = [&](const ptx::BodyItem& item) {
+    const auto* statement = std::get_if<ptx::Statement>(&item);
+    return statement == nullptr ||
+           std::ranges::count(statement->operands, ptx::Operand::address, &ptx::Operand::kind) == 0 ||
+           std::ranges::count(kSimple, statement->opcode.substr(0, statement->opcode.find('.'))) > 0;
+  };
+  return kernel.program.functions.size() == 1 && !kernel.program.calls_through_pointers &&
+         std::ranges::all_of(ptx::parse_body(kernel.syntax().body), is_simple);
+}
+
+// The most that one thread can move to or from global memory, whatever its data.
+double bytes_in_code(const Kernel& kernel, bool is_written) {
+  if (!has_only_simple_accesses(kernel)) return kUnbounded;
+  const std::vector<Instruction>& code = kernel.entry().code;
+  double bytes = 0;
+  std::size_t loop_start = code.size();
+  for (std::size_t i = code.size(); i-- > 0;) {
+    const Instruction& instruction = code[i];
+    if (instruction.step == Step::jump) {
+      loop_start = std::min<std::size_t>(loop_start, instruction.next[0]);
+      if (instruction.guard) loop_start = std::min<std::size_t>(loop_start, instruction.next[1]);
+    }
+    const bool may_be_global = instruction.address && (instruction.space == ptx::Space::global ||
+                                                       instruction.space == ptx::Space::generic);
+    if (!may_be_global || (instruction.sources.size() > 0) != is_written) continue;
+    const bool is_poll = !is_written && instruction.ordering != Ordering::plain;
+    if (loop_start <= i && !is_poll) return kUnbounded;
+    bytes += instruction.bytes();
+  }
+  return bytes;
+}
+
+double bytes_per_block(const Kernel& kernel, const LaunchShape& shape, bool is_written, double seen,
+                       bool blocks_ended) {
+  // For the blocks that were not sampled.
+  constexpr double kMargin = 2;
+  if (kernel.is_library()) return kUnbounded;
+  const double possible = bytes_in_code(kernel, is_written) * static_cast<double>(volume(shape.block));
+  if (std::isfinite(possible) && seen <= possible) return possible;
+  return blocks_ended && seen > 0 ? kMargin * seen : kUnbounded;
+}
+
+}  // namespace
+
+Coverage& coverage() {
+  static auto& instance = *new Coverage;
+  return instance;
+}
+
+bool Coverage::Array::is_among(std::span<const std::vector<std::uint8_t>> arguments) const {
+  for (const std::vector<std::uint8_t>& argument : arguments) {
+    for (std::uint64_t word = 0, at = 0; at + sizeof word <= argument.size(); at += sizeof word) {
+      std::memcpy(&word, &argument[at], sizeof word);
+      if (word - address <= bytes) return true;
+    }
+  }
+  return false;
+}
+
+void Coverage::expect(Runtime& state, const void* array, std::uint64_t bytes, bool is_written) {
+  state.streams.run_what_can_run();  // such as the test's own cudaMemset
+  const auto address = std::bit_cast<std::uint64_t>(array);
+  arrays_.push_back({.address = address,
+                     .bytes = bytes,
+                     .buffer = state.machine.memory.find(address),
+                     .is_written = is_written});
+}
+
+void Coverage::note_launch(const Kernel& kernel, const LaunchShape& shape,
+                           std::span<const std::vector<std::uint8_t>> arguments, const Sample& sample) {
+  // A kernel that is handed none of the arrays may load a pointer to one, after the sample has stopped.
+  const bool may_find_any =
+      !sample.blocks_ended && !kernel.is_library() &&
+      std::ranges::none_of(arrays_, [&](const Array& array) { return array.is_among(arguments); });
+  for (Array& array : arrays_) {
+    const auto traffic = sample.busiest.find(array.buffer);
+    const bool is_touched = traffic != sample.busiest.end();
+    if (array.buffer != nullptr && !is_touched && !may_find_any && !array.is_among(arguments)) continue;
+    const Traffic seen = is_touched ? traffic->second : Traffic{};
+    const double bytes = static_cast<double>(volume(shape.grid)) *
+                         bytes_per_block(kernel, shape, array.is_written,
+                                         static_cast<double>(array.is_written ? seen.stored : seen.loaded),
+                                         sample.blocks_ended);
+    array.reached += bytes;
+    if (bytes > array.reached_by_main_launch) {
+      array.reached_by_main_launch = bytes;
+      array.main_launch = shape;
+    }
+  }
+}
+
+void Coverage::note_copy(const Rectangle& side, bool is_written) {
+  for (Array& array : arrays_) {
+    if (side.buffer != nullptr && side.buffer == array.buffer && is_written == array.is_written)
+      array.reached += static_cast<double>(side.width * side.rows);
+  }
+}
+
+void Coverage::note_library_call() {
+  for (Array& array : arrays_) array.reached = kUnbounded;
+}
+
+void Coverage::skip_download(Runtime& state, const Rectangle& to, const Rectangle& from) {
+  const bool is_up_to_date = state.streams.run_what_can_run(state.streams.order.everything());
+  bool has_device_array = false;
+  for (const Array& array : arrays_) {
+    has_device_array |= array.buffer != nullptr;
+    if (is_up_to_date && array.reached > 0 && to.address - array.address < array.bytes)
+      check(state, array, to.width * to.rows);
+  }
+  if (!has_device_array || std::exchange(lacks_results_, true)) end_sampled_run();
+  note_copy(from, false);
+}
+
+void Coverage::check_device_arrays(Runtime& state) const {
+  for (const Array& array : arrays_) {
+    if (array.buffer != nullptr) check(state, array, array.bytes);
+  }
+}
+
+void Coverage::check(Runtime& state, const Array& array, std::uint64_t bytes) {
+  if (array.reached >= static_cast<double>(bytes)) return;
+  const std::string name = array.buffer != nullptr ? buffer_name(*array.buffer) : "the result";
+  const LaunchShape& launch = array.main_launch;
+  Finding finding{.title = text("part of ", name, " is never ", array.is_written ? "written" : "read"),
+                  .detail = "No kernel comes to it.",
+                  .cause = "Is there a limit on the size, or a count that overflows 32 bits?"};
+  if (launch.call != kNoCall) {
+    finding.detail = text("With ", volume(launch.grid), " blocks of ", volume(launch.block),
+                          " threads, the answer ", array.is_written ? "writes" : "reads", " at most ",
+                          static_cast<std::uint64_t>(array.reached), " of its ", bytes, " bytes.");
+    finding.cause =
+        "The grid is too small for what each thread does. Is its size capped, or computed in a float, which "
+        "is exact only up to 2^24? Launch enough blocks, or give the kernel a grid-stride loop.";
+    finding.locations = {state.machine.places.of_call(launch.call, "launched")};
+  }
+  state.log.add({.kind = FindingKind::wrong_result}, 1, [&] { return finding; });
+}
+
+}  // namespace warpup::sim
