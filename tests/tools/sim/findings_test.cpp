@@ -16,6 +16,10 @@ struct Scenario {
   std::string kind;
   std::string words;
   std::filesystem::path file;
+
+  [[nodiscard]] Environment device() const {
+    return file.parent_path().filename() == "hopper" ? with_hopper() : Environment();
+  }
 };
 
 std::ostream& operator<<(std::ostream& out, const Scenario& scenario) { return out << scenario.name; }
@@ -56,13 +60,13 @@ class Fixed : public testing::TestWithParam<Scenario> {};
 
 TEST_P(Mistake, IsFoundAtItsLines) {
   const Scenario& scenario = GetParam();
-  const sim::Report report = on_simulator("scenarios", {scenario.name}).report;
+  const sim::Report report = on_simulator("scenarios", {scenario.name}, scenario.device()).report;
   const std::string description = describe(report);
   SCOPED_TRACE(description);
   ASSERT_EQ(report.findings.size(), 1);
   const sim::Finding& finding = report.findings[0];
   EXPECT_EQ(name_of(finding.kind), scenario.kind);
-  EXPECT_EQ(describe(on_simulator("scenarios", {scenario.name}).report), description);
+  EXPECT_EQ(describe(on_simulator("scenarios", {scenario.name}, scenario.device()).report), description);
   if (!WARPUP_HAS_HOST_LINES) return;
 
   EXPECT_NE(description.find(scenario.words), std::string::npos) << scenario.words;
@@ -77,7 +81,7 @@ TEST_P(Mistake, IsFoundAtItsLines) {
 }
 
 TEST_P(Fixed, IsCleanOnSimulator) {
-  const auto [outcome, report] = on_simulator("scenarios", {GetParam().name, "fixed"});
+  const auto [outcome, report] = on_simulator("scenarios", {GetParam().name, "fixed"}, GetParam().device());
   EXPECT_TRUE(outcome.succeeded()) << outcome.output;
   EXPECT_EQ(describe(report), "");
 }
@@ -86,6 +90,7 @@ TEST_P(Fixed, RunsOnGpu) {
   if (GetParam().name.starts_with("managed"))
     GTEST_SKIP() << "managed memory is not safe on every shared GPU";
   const sandbox::Outcome outcome = on_gpu("scenarios", {GetParam().name, "fixed"});
+  if (outcome.status == kNeedsHopper) GTEST_SKIP() << "needs a Hopper GPU";
   EXPECT_TRUE(outcome.succeeded()) << outcome.output;
 }
 

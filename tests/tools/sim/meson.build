@@ -32,6 +32,16 @@ in_course_language = ['generators', 'instructions', 'language', 'libraries', 'me
 # Those that need another architecture than the default.
 arch_of = {}
 
+# What an H200 printed for the features of Ampere and Hopper.
+foreach name, arch : {
+  'scalars': 'sm_90',
+}
+  programs += {name: ['recorded/newer' / name]}
+  arch_of += {name: arch}
+  only_optimised += name
+  in_course_language += name
+endforeach
+
 sim_programs = []
 gpu_programs = []
 foreach program, sources : programs

@@ -23,6 +23,10 @@ Run on_simulator(const std::string& program, const std::vector<std::string>& arg
                  Environment environment = {});
 sandbox::Outcome on_gpu(const std::string& program, const std::vector<std::string>& arguments = {});
 
+// For the programs in recorded/newer/ and scenarios/hopper/, which end with this status on another GPU.
+inline constexpr int kNeedsHopper = 77;
+inline Environment with_hopper() { return {{"WARPUP_SIM_DEVICES", "h100"}}; }
+
 std::filesystem::path source_path(const std::filesystem::path& relative);
 std::vector<std::string> split(const std::string& text, char separator);
 

@@ -39,6 +39,30 @@ INSTANTIATE_TEST_SUITE_P(, Recorded,
                                          "cusparse", "cusparse_errors", "libraries"),
                          [](const auto& info) { return info.param; });
 
+class RecordedOnHopper : public testing::TestWithParam<std::string> {
+ protected:
+  static std::string recording() {
+    return sandbox::read_file(source_path("recorded/newer") / (GetParam() + ".txt"));
+  }
+};
+
+TEST_P(RecordedOnHopper, OnSimulator) {
+  const auto [outcome, report] = on_simulator(GetParam(), {}, with_hopper());
+  EXPECT_TRUE(outcome.succeeded());
+  EXPECT_EQ(outcome.output, recording());
+  EXPECT_EQ(describe(report), "");
+}
+
+TEST_P(RecordedOnHopper, OnGpu) {
+  const sandbox::Outcome outcome = on_gpu(GetParam());
+  if (outcome.status == kNeedsHopper) GTEST_SKIP() << "needs a Hopper GPU";
+  EXPECT_TRUE(outcome.succeeded());
+  EXPECT_EQ(outcome.output, recording());
+}
+
+INSTANTIATE_TEST_SUITE_P(, RecordedOnHopper, testing::Values("scalars"),
+                         [](const auto& info) { return info.param; });
+
 // Each row is a launch: its kernel, and then counters under their names.
 class Counters : public testing::TestWithParam<std::string> {};
 

@@ -19,6 +19,14 @@ inline void finish(int line = __builtin_LINE()) {
   expect(cudaGetLastError() == cudaSuccess && cudaDeviceSynchronize() == cudaSuccess, line);
 }
 
+// Ends the program as a skipped test on any other GPU: code for sm_90a runs on no other, newer or older.
+inline void require_hopper() {
+  constexpr int kSkipped = 77;
+  int major = 0;
+  expect(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0) == cudaSuccess);
+  if (major != 9) std::exit(kSkipped);
+}
+
 template <class T>
 class Array {
  public:

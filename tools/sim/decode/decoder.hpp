@@ -68,6 +68,7 @@ class Decoder {
   Register source(std::size_t index, ptx::Type type) { return source(operand(index), type); }
   Register target(const ptx::Operand& operand, ptx::Type type);
   Register target(std::size_t index, ptx::Type type) { return target(operand(index), type); }
+  std::array<Register, 2> halves(std::size_t index);  // of a 128-bit register, the low one first
   Register local_address(LocalSlot slot);
 
   // Code. The reference lasts until the next instruction is emitted.

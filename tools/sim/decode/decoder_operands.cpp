@@ -58,6 +58,13 @@ Register Decoder::address_of(const ptx::Operand& operand, ptx::Type type) {
   return symbols_.literal(linker_.link_pointed_to(function), 64);
 }
 
+std::array<Register, 2> Decoder::halves(std::size_t index) {
+  const Symbols::Symbol symbol = find(operand(index).name);
+  const auto* reg = std::get_if<Register>(&symbol);
+  if (reg == nullptr || reg->bits != 128) refuse();
+  return {Register{.row = reg->row, .bits = 64}, Register{.row = reg->row + 2, .bits = 64}};
+}
+
 Register Decoder::local_address(LocalSlot slot) {
   Instruction& instruction = emit(linker_.instructions().take_local_address);
   instruction.offset = slot.offset;

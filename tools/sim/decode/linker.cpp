@@ -42,6 +42,15 @@ std::uint64_t Linker::link_pointed_to(FunctionRef reference) {
   return address;
 }
 
+std::uint32_t Linker::reserved_shared_address() {
+  ptx::Variable reserved;
+  reserved.name = kReservedShared;
+  reserved.bytes = 1024;
+  reserved.alignment = kWidestAccess;
+  const std::uint32_t array = shared_array(reserved);
+  return kernel_.program.shared_arrays[array].address;
+}
+
 std::uint32_t Linker::shared_array(const ptx::Variable& variable) {
   constexpr std::uint32_t kMostArrays = 127;
   std::vector<SharedArray>& arrays = kernel_.program.shared_arrays;

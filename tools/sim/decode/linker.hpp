@@ -22,6 +22,8 @@ class Linker {
   // The array's index in the program.
   std::uint32_t shared_array(const ptx::Variable& variable);
 
+  std::uint32_t reserved_shared_address();
+
   [[nodiscard]] Kernel& kernel() const { return kernel_; }
   [[nodiscard]] Places& places() const { return places_; }
   [[nodiscard]] const InstructionSet& instructions() const { return instructions_; }

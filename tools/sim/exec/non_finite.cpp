@@ -206,6 +206,7 @@ void NonFiniteTracker::check_atomic_sum(Warp& warp, const Instruction& instructi
     double sum = old + added;
     if (format == FloatFormat::f32) sum = static_cast<float>(sum);
     if (format == FloatFormat::f16) sum = Half::widen(Half::narrow(sum));
+    if (format == FloatFormat::bf16) sum = BFloat::widen(BFloat::narrow(sum));
     if (!std::isinf(sum) || std::isinf(old) || std::isinf(added)) continue;
     note_store(warp, instruction, lane,
                add({.kind = NonFiniteOrigin::overflow, .format = format, .place = warp.place(lane)}));

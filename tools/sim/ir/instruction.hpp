@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -125,7 +126,14 @@ struct Instruction {
   std::uint32_t shared_array = kUnknownArray;  // where the address plainly comes from; for messages only
   std::int64_t offset = 0;
 
+  // What an opcode has decoded that does not fit into `detail`.
+  std::shared_ptr<const void> form;
+
   [[nodiscard]] unsigned bytes() const { return unsigned{pieces} * piece_bytes; }
+  template <class Form>
+  [[nodiscard]] const Form& form_as() const {
+    return *static_cast<const Form*>(form.get());
+  }
 };
 
 }  // namespace warpup::sim

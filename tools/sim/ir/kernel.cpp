@@ -27,7 +27,7 @@ Signalling Kernel::signalling() const {
 
 std::uint64_t Kernel::static_shared_bytes() const {
   std::uint64_t total = 0;
-  for (const SharedArray& array : shared_arrays()) total += array.size;
+  for (const SharedArray& array : shared_arrays()) total += array.symbol != kReservedShared ? array.size : 0;
   return total;
 }
 

@@ -17,6 +17,9 @@ struct SharedArray {
   bool is_dynamic = false;
 };
 
+// From sm_80 on, the driver sets aside shared memory for cooperative groups, which is not the kernel's own.
+inline constexpr std::string_view kReservedShared = "reserved by CUDA";
+
 // Each shared array lies in the middle of a slot of its own, so that a stray index reaches no other.
 inline constexpr int kSharedSlotBits = 24;
 

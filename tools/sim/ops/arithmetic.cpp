@@ -52,6 +52,48 @@ struct MultiplyAdd {
   }
 };
 
+// For halves and bfloats, whose product is exact. An inexact sum is rounded to an odd double, so that it
+// cannot pass for a tie when it is rounded again.
+double multiply_add_to_odd(double a, double b, double c) {
+  const double product = a * b;
+  const double sum = product + c;
+  const double from_c = sum - product;
+  const double error = (product - (sum - from_c)) + (c - from_c);
+  const U64 toward_zero = std::bit_cast<U64>(sum) - (std::signbit(error) != std::signbit(sum) ? 1 : 0);
+  return std::abs(error) > 0 ? std::bit_cast<double>(toward_zero | 1) : sum;
+}
+
+const Recipe& small_multiply_add(ptx::Type /*type*/) { return lanewise<multiply_add_to_odd>(); }
+
+// .NaN lets a NaN win. .xorsign.abs compares magnitudes, and gives the result the sign of the product.
+template <bool Least, bool KeepsNan, bool XorsSigns>
+struct ModifiedExtreme {
+  template <class T>
+  static T of(T a, T b) {
+    if (KeepsNan && std::isunordered(a, b)) return canonical(std::numeric_limits<T>::quiet_NaN());
+    if (!XorsSigns) return Extreme<Least>::of(a, b);
+    const T magnitude = Extreme<Least>::of(std::abs(a), std::abs(b));
+    return canonical(std::signbit(a) != std::signbit(b) ? -magnitude : magnitude);
+  }
+};
+
+// Two 16-bit integers in a register.
+template <class Op, class T>
+U32 on_pairs(U32 a, U32 b) {
+  const auto at = [&](int shift) {
+    return U32{static_cast<U16>(Op::of(static_cast<T>(a >> shift), static_cast<T>(b >> shift)))} << shift;
+  };
+  return at(0) | at(16);
+}
+
+template <class Op>
+struct NotNegative {
+  template <class T>
+  static T of(T a, T b) {
+    return std::max(Op::of(a, b), T{0});
+  }
+};
+
 struct MultiplyWide {
   template <class T>
   static Doubled<T> of(T a, T b) {
@@ -101,6 +143,10 @@ I32 add_saturating(I32 a, I32 b) { return clamped(I64{a} + b); }
 I32 subtract_saturating(I32 a, I32 b) { return clamped(I64{a} - b); }
 
 void add(Decoder& decoder) {
+  if (decoder.take_one_of({"s16x2", "u16x2"})) {
+    decoder.emit(lanewise<on_pairs<Add, U16>>());
+    return;
+  }
   const ptx::Type type = decoder.take_type();
   if (!type.is_integer()) {
     emit_float(decoder, type, for_floats<Add>);
@@ -147,7 +193,7 @@ template <bool TakesCarry>
 void multiply_add(Decoder& decoder) {
   const ptx::Type type = decoder.take_type();
   if (!type.is_integer()) {
-    emit_float(decoder, type, for_floats<MultiplyAdd>);
+    emit_float(decoder, type, type.is_small_float() ? small_multiply_add : for_floats<MultiplyAdd>);
     return;
   }
   const Carry carry{.subtracts = false, .takes_carry = TakesCarry, .gives_carry = decoder.take("cc")};
@@ -186,6 +232,26 @@ void integer_or_float(Decoder& decoder) {
   }
 }
 
+template <bool Least>
+void extreme(Decoder& decoder) {
+  using Op = Extreme<Least>;
+  const bool keeps_nan = decoder.take("NaN");
+  if (decoder.take("xorsign") && decoder.take("abs")) {
+    emit_float(decoder, decoder.take_type(),
+               keeps_nan ? for_floats<ModifiedExtreme<Least, true, true>>
+                         : for_floats<ModifiedExtreme<Least, false, true>>);
+  } else if (keeps_nan) {
+    emit_float(decoder, decoder.take_type(), for_floats<ModifiedExtreme<Least, true, false>>);
+  } else if (decoder.take("relu")) {
+    decoder.emit(decoder.take("s16x2") ? lanewise<on_pairs<NotNegative<Op>, I16>>()
+                                       : typed<NotNegative<Op>, I32>(decoder.take_type()));
+  } else if (const auto pair = decoder.take_one_of({"s16x2", "u16x2"})) {
+    decoder.emit(pair == 0 ? lanewise<on_pairs<Op, I16>>() : lanewise<on_pairs<Op, U16>>());
+  } else {
+    integer_or_float<Op, I32, U32, I64, U64, I16, U16>(decoder);
+  }
+}
+
 constexpr auto kArithmeticOpcodes = std::to_array<Opcode>({
     {"add", add},
     {"sub", subtract},
@@ -197,8 +263,8 @@ constexpr auto kArithmeticOpcodes = std::to_array<Opcode>({
     {"rem", [](Decoder& decoder) { decoder.emit(for_integers<Remainder>(decoder.take_type())); }},
     {"abs", integer_or_float<Absolute, I32, I64, I16>},
     {"neg", integer_or_float<Negate, I32, I64, I16>},
-    {"min", integer_or_float<Extreme<true>, I32, U32, I64, U64, I16, U16>},
-    {"max", integer_or_float<Extreme<false>, I32, U32, I64, U64, I16, U16>},
+    {"min", extreme<true>},
+    {"max", extreme<false>},
 });
 
 }  // namespace

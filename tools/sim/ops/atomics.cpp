@@ -17,6 +17,7 @@ struct Inputs {
   U64 b = 0;
   U64 c = 0;
   bool is_global = false;
+  bool all_equal = false;  // old and b, in both halves of 128 bits
 };
 
 using Update = U64 (*)(const Inputs&);
@@ -37,17 +38,18 @@ U64 add_doubles(const Inputs& x) {
   return std::bit_cast<U64>(std::bit_cast<double>(x.old) + std::bit_cast<double>(x.b));
 }
 
-U64 add_halves(const Inputs& x) {
-  const auto sum_at = [&](int shift) {
-    return U64{Half::narrow(Half::widen(static_cast<U16>(x.old >> shift)) +
-                            Half::widen(static_cast<U16>(x.b >> shift)))}
+template <class Op, class Format>
+U64 combine_pairs(const Inputs& x) {
+  const auto at = [&](int shift) {
+    return U64{Format::narrow(Op::of(Format::widen(static_cast<U16>(x.old >> shift)),
+                                     Format::widen(static_cast<U16>(x.b >> shift))))}
            << shift;
   };
-  return sum_at(0) | sum_at(16);
+  return at(0) | at(16);
 }
 
 U64 exchange(const Inputs& x) { return x.b; }
-U64 compare_and_swap(const Inputs& x) { return x.old == x.b ? x.c : x.old; }
+U64 compare_and_swap(const Inputs& x) { return x.all_equal ? x.c : x.old; }
 U64 increment(const Inputs& x) { return x.old >= x.b ? 0 : x.old + 1; }
 U64 decrement(const Inputs& x) { return x.old == 0 || x.old > x.b ? x.b : x.old - 1; }
 
@@ -59,42 +61,57 @@ ByteState first_unset_state(const Access& access, unsigned lane) {
   return kSet;
 }
 
-void update_lanes(Warp& warp, const Instruction& instruction, Access& access, Update update) {
+// An instruction has a target for each element. Its sources are each element's b, and then each one's c.
+void update_lane(Warp& warp, const Instruction& instruction, Access& access, unsigned lane, Update update) {
   Registers& registers = warp.registers;
-  Buffer& buffer = *access.buffer;
-  const U64 mask = ~U64{0} >> (64 - (8 * access.bytes));
-  prepare_store(warp, access, update == exchange && !instruction.result_used);
-  for (const unsigned lane : each_lane(access.lanes)) {
-    Inputs inputs{.old = 0,
-                  .b = registers.value(instruction.sources[0], lane) & mask,
-                  .c = instruction.sources[1] ? registers.value(instruction.sources[1], lane) : 0,
-                  .is_global = is_global(buffer.memory)};
-    U8* bytes = buffer.bytes + access.offsets[lane];
-    std::memcpy(&inputs.old, bytes, access.bytes);
+  const std::size_t count = instruction.targets.size();
+  const std::size_t size = access.bytes / count;
+  const U64 mask = ~U64{0} >> (64 - (8 * size));
+  U8* bytes = access.buffer->bytes + access.offsets[lane];
+  const auto old_at = [&](std::size_t element) {
+    U64 old = 0;
+    std::memcpy(&old, bytes + (element * size), size);
+    return old;
+  };
+  const auto source_at = [&](std::size_t index) {
+    return instruction.sources[index] ? registers.value(instruction.sources[index], lane) & mask : 0;
+  };
+  Inputs inputs{.is_global = is_global(access.buffer->memory),
+                .all_equal = update == compare_and_swap && old_at(0) == source_at(0) &&
+                             old_at(count - 1) == source_at(count - 1)};
+  for (std::size_t element = 0; element < count; ++element) {
+    inputs.old = old_at(element);
+    inputs.b = source_at(element);
+    inputs.c = source_at(count + element);
     const U64 updated = update(inputs) & mask;
-    std::memcpy(bytes, &updated, access.bytes);
+    std::memcpy(bytes + (element * size), &updated, size);
     access.changed |= LaneMask{updated != inputs.old} << lane;
-    registers.set_value(instruction.targets[0], lane, inputs.old);
-    registers.mark_set(instruction.targets[0], lane_bit(lane));
-
-    const ByteState state = first_unset_state(access, lane);
-    if (state == kSet) continue;
-    // An exchange only overwrites what was there, like a store.
-    const ByteState origin = origin_of_load(warp, access, lane, state);
-    if (update == exchange) {
-      registers.mark(instruction.targets[0], lane, {.bits = mask, .origin = origin});
-    } else {
-      report_unset(warp, lane, UnsetUse::atomic, origin);
-    }
-    buffer.set_states(access.offsets[lane], access.bytes, kSet);
+    registers.set_value(instruction.targets[element], lane, inputs.old);
+    registers.mark_set(instruction.targets[element], lane_bit(lane));
   }
-  if (access.changed != 0) warp.grid().note_memory_change(buffer);
+
+  const ByteState state = first_unset_state(access, lane);
+  if (state == kSet) return;
+  // An exchange only overwrites what was there, like a store.
+  const ByteState origin = origin_of_load(warp, access, lane, state);
+  if (update == exchange) {
+    for (const Register target : instruction.targets)
+      registers.mark(target, lane, {.bits = mask, .origin = origin});
+  } else {
+    report_unset(warp, lane, UnsetUse::atomic, origin);
+  }
+  access.buffer->set_states(access.offsets[lane], access.bytes, kSet);
+}
+
+void update_lanes(Warp& warp, const Instruction& instruction, Access& access, Update update) {
+  prepare_store(warp, access, update == exchange && !instruction.result_used);
+  for (const unsigned lane : each_lane(access.lanes)) update_lane(warp, instruction, access, lane, update);
+  if (access.changed != 0) warp.grid().note_memory_change(*access.buffer);
 }
 
 template <Update Function>
 void atomically(Warp& warp, const Instruction& instruction, LaneMask lanes) {
-  require_set(warp, instruction.sources[0], lanes, UnsetUse::atomic);
-  require_set(warp, instruction.sources[1], lanes, UnsetUse::atomic);
+  for (const Register source : instruction.sources) require_set(warp, source, lanes, UnsetUse::atomic);
   release(warp, instruction, lanes);
   for_each_access(warp, instruction, lanes, AccessKind::atomic,
                   [&](Access& access) { update_lanes(warp, instruction, access, Function); });
@@ -107,13 +124,22 @@ Action ordered_by(ptx::Type type) {
   return type.bits == 64 ? atomically<combine<Op, I64>> : atomically<combine<Op, I32>>;
 }
 
+template <class Format>
+Action take_small_float_operation(Decoder& decoder) {
+  constexpr auto kActions = std::to_array<Action>({atomically<combine_pairs<Add, Format>>,
+                                                   atomically<combine_pairs<Extreme<true>, Format>>,
+                                                   atomically<combine_pairs<Extreme<false>, Format>>});
+  decoder.take("noftz");
+  return kActions.at(decoder.require_one_of({"add", "min", "max"}));
+}
+
 Action take_operation(Decoder& decoder, ptx::Type type) {
+  if (type.kind == ptx::Type::half) return take_small_float_operation<Half>(decoder);
+  if (type.kind == ptx::Type::bfloat) return take_small_float_operation<BFloat>(decoder);
   if (decoder.take("min")) return ordered_by<Extreme<true>>(type);
   if (decoder.take("max")) return ordered_by<Extreme<false>>(type);
   if (!type.is_integer()) {
-    decoder.take("noftz");
-    if (!decoder.take("add") || type.kind == ptx::Type::bfloat) Decoder::refuse();
-    if (type.kind == ptx::Type::half) return atomically<add_halves>;
+    decoder.require_one_of({"add"});
     return type == kF32 ? atomically<add_floats> : atomically<add_doubles>;
   }
   constexpr auto kActions = std::to_array<Action>(
@@ -127,17 +153,22 @@ Action take_operation(Decoder& decoder, ptx::Type type) {
 template <std::size_t AddressOperand>
 void decode_atomic(Decoder& decoder) {
   MemoryOperation operation = take_memory_operation(decoder, AddressOperand);
-  if (operation.elements != 1 || !operation.base) Decoder::refuse();
-  operation.ordering = Ordering::atomic;
-  const ptx::Type type = operation.type;
-  const Register b = decoder.source(AddressOperand + 1, type);
-  const Register c =
-      decoder.operand_count() > AddressOperand + 2 ? decoder.source(AddressOperand + 2, type) : Register{};
-  Instruction& instruction = emit_memory_operation(decoder, operation, take_operation(decoder, type));
-  if (c) instruction.ordering = Ordering::compare_and_swap;
-  instruction.sources = {b, c};
-  instruction.targets = {AddressOperand == 1 ? decoder.target(0, type)
-                                             : decoder.symbols().temporary(type.bits)};
+  if (!operation.base) Decoder::refuse();
+  const Action act = take_operation(decoder, operation.type);
+  const bool compares = act == atomically<compare_and_swap>;
+  operation.ordering = compares ? Ordering::compare_and_swap : Ordering::atomic;
+  Operands sources;
+  for (std::size_t i = 1; i <= (compares ? 2U : 1U); ++i) {
+    for (const Register source : data_sources(decoder, operation, AddressOperand + i)) sources.add(source);
+  }
+  Operands targets;
+  if (AddressOperand == 1 && decoder.operand(0).name != "_") {
+    for (const Register target : data_targets(decoder, operation, 0)) targets.add(target);
+  }
+  while (targets.size() < operation.elements) targets.add(decoder.symbols().temporary(operation.type.bits));
+  Instruction& instruction = emit_memory_operation(decoder, operation, act);
+  instruction.sources = sources;
+  instruction.targets = targets;
 }
 
 constexpr auto kAtomicOpcodes =

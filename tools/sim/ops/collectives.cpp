@@ -1,8 +1,13 @@
-// Shuffles, votes and matches. Each action runs once the lanes of its mask have met in Warp::exchange.
+// Shuffles, votes, matches and reductions. Each action runs once the lanes of its mask have met in
+// Warp::exchange.
+#include <utility>
+
 #include "sim/exec/grid.hpp"
 #include "sim/exec/unset_values.hpp"
 #include "sim/ops/lanewise.hpp"
+#include "sim/ops/logic.hpp"
 #include "sim/ops/opcodes.hpp"
+#include "sim/ops/scalar_arithmetic.hpp"
 
 namespace warpup::sim {
 namespace {
@@ -99,10 +104,31 @@ void match(Warp& warp, const Instruction& instruction, LaneMask lanes) {
   }
 }
 
+template <class Op, class T = U32>
+void reduce(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  const Row& values = warp.exchange.values[0];
+  LaneMask reduced = 0;
+  T result = 0;
+  give(warp, instruction.targets[0], lanes, [&](unsigned, LaneMask group) {
+    if (std::exchange(reduced, group) != group) {
+      result = static_cast<T>(values[first_lane(group)]);
+      for (const unsigned lane : each_lane(group & (group - 1)))
+        result = Op::of(result, static_cast<T>(values[lane]));
+    }
+    return static_cast<U32>(result);
+  });
+}
+
+void elect(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  give(warp, instruction.targets[0], lanes, [](unsigned, LaneMask group) { return first_lane(group); });
+  give(warp, instruction.targets[1], lanes,
+       [](unsigned lane, LaneMask group) { return truth(lane == first_lane(group)).bits; });
+}
+
 // The operands are d or d|p, the values, and last the mask.
 void emit_collective(Decoder& decoder, Collective kind, Action act, ptx::Type value_type) {
   const std::size_t last = decoder.operand_count() - 1;
-  if (!decoder.take("sync") || last < 2 || last > 4) Decoder::refuse();
+  if (!decoder.take("sync") || last < 1 || last > 4) Decoder::refuse();
   Operands sources;
   for (std::size_t i = 1; i < last; ++i) sources.add(decoder.source(i, i == 1 ? value_type : kU32));
   const Register mask = decoder.source(last, kU32);
@@ -137,6 +163,17 @@ void decode_match(Decoder& decoder) {
                   decoder.take_type());
 }
 
+void decode_reduction(Decoder& decoder) {
+  constexpr auto kActions = std::to_array<Action>(
+      {reduce<Extreme<true>>, reduce<Extreme<false>>, reduce<Add>, reduce<And>, reduce<Or>, reduce<Xor>});
+  constexpr auto kSigned = std::to_array<Action>({reduce<Extreme<true>, I32>, reduce<Extreme<false>, I32>});
+  const std::size_t operation = decoder.require_one_of({"min", "max", "add", "and", "or", "xor"});
+  const bool is_signed = decoder.require_one_of({"s32", "u32", "b32"}) == 0;
+  emit_collective(decoder, Collective::shuffle,
+                  is_signed && operation < kSigned.size() ? kSigned.at(operation) : kActions.at(operation),
+                  kU32);
+}
+
 void read_active_lanes(Warp& warp, const Instruction& instruction, LaneMask lanes) {
   for (Observer* observer : warp.grid().observers()) observer->read_active_mask(warp);
   Scrambler* scrambler = warp.grid().scrambler();
@@ -151,6 +188,8 @@ constexpr auto kCollectiveOpcodes = std::to_array<Opcode>({
     {"shfl", decode_shuffle},
     {"vote", decode_vote},
     {"match", decode_match},
+    {"redux", decode_reduction},
+    {"elect", [](Decoder& decoder) { emit_collective(decoder, Collective::vote, elect, kU32); }},
     {"activemask",
      [](Decoder& decoder) {
        decoder.emit(read_active_lanes).targets = {decoder.target(0, decoder.take_type())};

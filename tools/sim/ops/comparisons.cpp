@@ -44,7 +44,7 @@ class Comparison {
       : decoder_(decoder),
         type_(type),
         holds_for_(take_comparison(decoder)),
-        flushes_(type == kF32 && decoder.take("ftz")),
+        flushes_(decoder.take("ftz")),
         combiner_(decoder.take_one_of({"and", "or", "xor"})) {}
 
   [[nodiscard]] bool is_pair() const { return type_.is_small_float() && type_.bits == 32; }
@@ -68,9 +68,9 @@ class Comparison {
 
  private:
   [[nodiscard]] Register operand(std::size_t index, unsigned position) const {
-    const Register value = decoder_.source(index, type_);
-    if (type_.is_small_float()) return widened(decoder_, value, type_, position);
-    return flushes_ ? flushed(decoder_, value) : value;
+    Register value = decoder_.source(index, type_);
+    if (flushes_) value = flushed(decoder_, value, type_);
+    return type_.is_small_float() ? widened(decoder_, value, type_, position) : value;
   }
 
   Decoder& decoder_;

@@ -1,7 +1,9 @@
 // cvt. Rare pairs of types go by way of a 64-bit integer or a double, which loses nothing.
 #include <limits>
 
+#include "sim/ir/small_floats.hpp"
 #include "sim/ops/float_modifiers.hpp"
+#include "sim/ops/narrow_conversions.hpp"
 #include "sim/ops/opcodes.hpp"
 
 namespace warpup::sim {
@@ -35,6 +37,14 @@ struct Clamp {
 };
 
 float to_single(double value) { return canonical(static_cast<float>(value)); }
+
+U32 bfloat_to_single(U16 bits) { return U32{bits} << 16; }
+
+template <class Format>
+double within_range(double value) {
+  const double largest = Format::value_of(Format::kLargest);
+  return std::clamp(value, -largest, largest);
+}
 
 struct RoundToWhole {
   template <class T>
@@ -115,11 +125,39 @@ void to_float(Decoder& decoder, ptx::Type to, ptx::Type from) {
   emit_move(decoder, decoder.target(0, to), value);
 }
 
+// From one float to a half or a bfloat, or from two to a pair, of which the first is the high one.
+void from_singles(Decoder& decoder, ptx::Type to, bool rectifies, bool stays_finite) {
+  const Rounding rounding = decoder.require_one_of({"rn", "rz"});
+  const auto result_of = [&](std::size_t operand) {
+    Register value = widened(decoder, decoder.source(operand, kF32), kF32);
+    if (rectifies) value = rectified(decoder, value, kF64);
+    if (stays_finite) {
+      value = decoder.evaluate(
+          to.kind == ptx::Type::half ? lanewise<within_range<Half>>() : lanewise<within_range<BFloat>>(),
+          {value});
+    }
+    return narrowed(decoder, value, to, rounding);
+  };
+  const Register first = result_of(1);
+  emit_move(decoder, decoder.target(0, to), to.bits == 32 ? paired(decoder, result_of(2), first) : first);
+}
+
 void convert(Decoder& decoder) {
+  if (convert_narrow(decoder)) return;
   const ptx::Type to = decoder.take_type();
   const ptx::Type from = decoder.take_type();
+  if (to.is_small_float() && from == kF32) {
+    const bool rectifies = decoder.take("relu");
+    const bool stays_finite = decoder.take("satfinite");
+    if (rectifies || stays_finite || to.bits == 32) {
+      from_singles(decoder, to, rectifies, stays_finite);
+      return;
+    }
+  }
   if (decoder.operand_count() != 2) Decoder::refuse();
-  if (!to.is_integer()) {
+  if (to == kF32 && from.kind == ptx::Type::bfloat) {
+    decoder.emit(lanewise<bfloat_to_single>());
+  } else if (!to.is_integer()) {
     to_float(decoder, to, from);
   } else if (from.is_integer()) {
     integer_to_integer(decoder, to, from);

@@ -23,6 +23,20 @@ struct Saturate {
   }
 };
 
+struct Rectify {
+  template <class T>
+  static T of(T value) {
+    return value <= 0 ? T{0} : value;
+  }
+};
+
+template <class Format>
+U32 flush_pair(U32 pair) {
+  const auto kept = [](U32 bits) { return (bits & Format::kInfinity) != 0 ? 0xffffU : Format::kSign; };
+  return pair & (kept(pair) | kept(pair >> 16) << 16);
+}
+
+double widen_single(float value) { return value; }
 U16 high_half(U32 pair) { return static_cast<U16>(pair >> 16); }
 U32 pair_of(U16 low, U16 high) { return low | U32{high} << 16; }
 
@@ -35,7 +49,13 @@ void set_rounding(Instruction& instruction, Rounding rounding) {
   instruction.unrounded = std::exchange(instruction.compute, compute_rounded);
 }
 
-Register flushed(Decoder& decoder, Register value) {
+Register rectified(Decoder& decoder, Register value, ptx::Type type) {
+  return decoder.evaluate(for_floats<Rectify>(type), {value});
+}
+
+Register flushed(Decoder& decoder, Register value, ptx::Type type) {
+  if (type.kind == ptx::Type::half) return decoder.evaluate(lanewise<flush_pair<Half>>(), {value});
+  if (type.kind == ptx::Type::bfloat) return decoder.evaluate(lanewise<flush_pair<BFloat>>(), {value});
   return decoder.evaluate(lanewise<flush_subnormal>(), {value});
 }
 
@@ -44,6 +64,7 @@ Register saturated(Decoder& decoder, Register value, ptx::Type type) {
 }
 
 Register widened(Decoder& decoder, Register value, ptx::Type type, unsigned position) {
+  if (type == kF32) return decoder.evaluate(lanewise<widen_single>(), {value});
   if (position == 1) value = decoder.evaluate(lanewise<high_half>(), {value}, Taint::moves);
   return decoder.evaluate(type.kind == ptx::Type::half ? lanewise<Half::widen>() : lanewise<BFloat::widen>(),
                           {value});
@@ -65,7 +86,8 @@ Register paired(Decoder& decoder, Register low, Register high) {
 void emit_float(Decoder& decoder, ptx::Type type, const Recipe& (*recipe_for)(ptx::Type)) {
   const Rounding rounding = decoder.take_one_of({"rn", "rz", "rm", "rp"}).value_or(0);
   const bool saturates = decoder.take("sat");
-  const bool flushes = !type.is_small_float() && decoder.take("ftz") && type == kF32;
+  const bool flushes = decoder.take("ftz") && type != kF64;
+  const bool rectifies = type.is_small_float() && decoder.take("relu");
   const ptx::Type working = type.is_small_float() ? kF64 : type;
   const Recipe& recipe = recipe_for(working);
   if (decoder.operand_count() != recipe.arity + 1) Decoder::refuse();
@@ -77,18 +99,16 @@ void emit_float(Decoder& decoder, ptx::Type type, const Recipe& (*recipe_for)(pt
   const auto result_at = [&](unsigned position) {
     std::vector<Register> sources;
     for (std::size_t i = 1; i <= recipe.arity; ++i) {
-      const Register source = decoder.source(i, type);
-      if (type.is_small_float()) {
-        sources.push_back(widened(decoder, source, type, position));
-      } else {
-        sources.push_back(flushes ? flushed(decoder, source) : source);
-      }
+      Register source = decoder.source(i, type);
+      if (flushes) source = flushed(decoder, source, type);
+      sources.push_back(type.is_small_float() ? widened(decoder, source, type, position) : source);
     }
     Register result = decoder.symbols().temporary(working.bits);
     set_rounding(decoder.emit(recipe, result, sources), rounding);
-    if (flushes) result = flushed(decoder, result);
     if (saturates) result = saturated(decoder, result, working);
-    return type.is_small_float() ? narrowed(decoder, result, type, rounding) : result;
+    if (rectifies) result = rectified(decoder, result, working);
+    if (type.is_small_float()) result = narrowed(decoder, result, type, rounding);
+    return flushes ? flushed(decoder, result, type) : result;
   };
   Register result = result_at(0);
   if (type.is_small_float() && type.bits == 32) result = paired(decoder, result, result_at(1));

@@ -17,16 +17,22 @@ constexpr auto kClassesOfOpcodes = std::to_array<std::pair<std::string_view, Ins
     {"ex2", InstructionClass::special_function},
     {"tanh", InstructionClass::special_function},
     {"mma", InstructionClass::tensor},
+    {"wmma", InstructionClass::tensor},
+    {"wgmma", InstructionClass::tensor},
     {"ld", InstructionClass::memory},
     {"ldu", InstructionClass::memory},
     {"st", InstructionClass::memory},
     {"atom", InstructionClass::memory},
     {"red", InstructionClass::memory},
     {"ldmatrix", InstructionClass::memory},
+    {"stmatrix", InstructionClass::memory},
     {"prefetch", InstructionClass::memory},
     {"shfl", InstructionClass::warp},
     {"vote", InstructionClass::warp},
     {"match", InstructionClass::warp},
+    {"redux", InstructionClass::warp},
+    {"elect", InstructionClass::warp},
+    {"movmatrix", InstructionClass::warp},
     {"activemask", InstructionClass::warp},
     {"bar", InstructionClass::synchronisation},
     {"barrier", InstructionClass::synchronisation},
@@ -53,6 +59,9 @@ InstructionClass classify(std::span<const std::string_view> words) {
     const auto type = ptx::type_named(modifier);
     if (type && !type->is_integer() && *type != kPredicate) floating = type;
   }
+  const std::string_view variant = words.size() > 1 ? words[1] : "";
+  if (opcode == "wmma" && variant != "mma") return InstructionClass::memory;
+  if (opcode == "wgmma" && variant != "mma_async") return InstructionClass::synchronisation;
   for (const auto& [name, kind] : kClassesOfOpcodes) {
     if (name == opcode) return kind;
   }

@@ -143,10 +143,7 @@ U32 sign_of(I32 low) { return static_cast<U32>(low >> 31); }
 
 void decode_load(Decoder& decoder) {
   const MemoryOperation operation = take_memory_operation(decoder, 1);
-  if (decoder.elements(0).size() != operation.elements) Decoder::refuse();
-  std::vector<Register> targets;
-  for (const ptx::Operand& element : decoder.elements(0))
-    targets.push_back(decoder.target(element, operation.type));
+  const std::vector<Register> targets = data_targets(decoder, operation, 0);
   const unsigned parts = operation.type.bits == 64 ? 2 : 1;
   Instruction& instruction = emit_memory_operation(decoder, operation, choose_loader(operation));
   // The toolkit's own volatile flags are written for NVIDIA's hardware, and taken on trust.
@@ -167,10 +164,9 @@ void decode_load(Decoder& decoder) {
 
 void decode_store(Decoder& decoder) {
   const MemoryOperation operation = take_memory_operation(decoder, 0);
-  if (decoder.elements(1).size() != operation.elements || operation.is_kernel_parameter) Decoder::refuse();
+  if (operation.is_kernel_parameter) Decoder::refuse();
   Operands pieces;
-  for (const ptx::Operand& element : decoder.elements(1)) {
-    const Register source = decoder.source(element, operation.type);
+  for (const Register source : data_sources(decoder, operation, 1)) {
     if (source.rows() * 32 < operation.type.bits) Decoder::refuse();
     pieces.add(source.part(0));
     if (operation.type.bits == 64) pieces.add(source.part(1));
@@ -222,13 +218,18 @@ constexpr auto kMemoryOpcodes = std::to_array<Opcode>({
     {"membar", decode_fence},
     {"fence", decode_fence},
     {"isspacep", decode_space_test},
-    {"prefetch", [](Decoder& decoder) { decoder.ignore_starting_with(""); }},
 });
 
 }  // namespace
 
 void load_words(Warp& warp, const Instruction& instruction, LaneMask lanes) {
   load<U32>(warp, instruction, lanes);
+}
+
+Action plain_access(AccessKind kind, unsigned piece_bytes) {
+  const bool loads = kind == AccessKind::load;
+  if (piece_bytes == 1) return loads ? load<U8> : store<U8>;
+  return loads ? load<U32> : store<U32>;
 }
 
 std::span<const Opcode> memory_opcodes() { return kMemoryOpcodes; }

@@ -54,13 +54,38 @@ void decode_address(Decoder& decoder, const ptx::Operand& address, MemoryOperati
   operation.base = decoder.source(base, operation.space == ptx::Space::shared ? kU32 : kU64);
 }
 
+template <class Decode>
+std::vector<Register> data_registers(Decoder& decoder, const MemoryOperation& operation, std::size_t operand,
+                                     Decode decode) {
+  if (operation.is_b128) {
+    const auto [low, high] = decoder.halves(operand);
+    return {low, high};
+  }
+  if (decoder.elements(operand).size() != operation.elements) Decoder::refuse();
+  std::vector<Register> registers;
+  for (const ptx::Operand& element : decoder.elements(operand)) registers.push_back(decode(element));
+  return registers;
+}
+
 }  // namespace
+
+std::vector<Register> data_sources(Decoder& decoder, const MemoryOperation& operation, std::size_t operand) {
+  return data_registers(decoder, operation, operand,
+                        [&](const ptx::Operand& element) { return decoder.source(element, operation.type); });
+}
+
+std::vector<Register> data_targets(Decoder& decoder, const MemoryOperation& operation, std::size_t operand) {
+  return data_registers(decoder, operation, operand,
+                        [&](const ptx::Operand& element) { return decoder.target(element, operation.type); });
+}
 
 MemoryOperation take_memory_operation(Decoder& decoder, std::size_t address_operand) {
   MemoryOperation operation;
   operation.space = decoder.take_space();
-  operation.type = decoder.take_type();
-  if (const auto vector = decoder.take_one_of({"v2", "v4"})) operation.elements = 2U << *vector;
+  operation.is_b128 = decoder.take("b128");
+  operation.type = operation.is_b128 ? kU64 : decoder.take_type();
+  if (operation.is_b128) operation.elements = 2;
+  if (const auto vector = decoder.take_one_of({"v2", "v4", "v8"})) operation.elements = 2U << *vector;
   if (operation.bytes() > LocalMemory::kChunk) Decoder::refuse();
   take_semantics(decoder, operation);
   decode_address(decoder, decoder.operand(address_operand), operation);

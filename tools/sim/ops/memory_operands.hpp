@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/decode/decoder.hpp"
+#include "sim/exec/fault.hpp"
 
 namespace warpup::sim {
 
@@ -15,7 +16,8 @@ struct MemoryOperation {
   bool is_narrow = false;
   bool is_system = false;
   unsigned elements = 1;
-  Register base;  // none for a place in the frame's local memory
+  bool is_b128 = false;  // its two elements are the halves of one register
+  Register base;         // none for a place in the frame's local memory
   std::int64_t offset = 0;
   bool is_kernel_parameter = false;
 
@@ -25,10 +27,17 @@ struct MemoryOperation {
 // Takes the statement's modifiers, and decodes the address in the given operand.
 MemoryOperation take_memory_operation(Decoder& decoder, std::size_t address_operand);
 
+// A register for each element of the data in the given operand.
+std::vector<Register> data_sources(Decoder& decoder, const MemoryOperation& operation, std::size_t operand);
+std::vector<Register> data_targets(Decoder& decoder, const MemoryOperation& operation, std::size_t operand);
+
 Instruction& emit_memory_operation(Decoder& decoder, const MemoryOperation& operation, Action act);
 
 // Gives each lane the instruction's `pieces` words from its address.
 void load_words(Warp& warp, const Instruction& instruction, LaneMask lanes);
+
+// What ld and st do, for pieces of one byte or four.
+Action plain_access(AccessKind kind, unsigned piece_bytes);
 
 // A release is a fence, and then the access.
 void release(Warp& warp, const Instruction& instruction, LaneMask lanes);

@@ -41,7 +41,20 @@ void pack(Decoder& decoder, ptx::Type part_type, Register target) {
   for (unsigned part = 0; part < target.rows(); ++part) emit_move(decoder, target.part(part), words.at(part));
 }
 
+void move_128_bits(Decoder& decoder) {
+  const auto half = [&](std::size_t operand, std::size_t position) {
+    const std::span<const ptx::Operand> listed = decoder.elements(operand);
+    if (listed.size() != 2) return decoder.halves(operand).at(position);
+    return operand == 0 ? decoder.target(listed[position], kU64) : decoder.source(listed[position], kU64);
+  };
+  for (const std::size_t position : {0U, 1U}) emit_move(decoder, half(0, position), half(1, position));
+}
+
 void move(Decoder& decoder) {
+  if (decoder.take("b128")) {
+    move_128_bits(decoder);
+    return;
+  }
   const ptx::Type type = decoder.take_type();
   const std::size_t parts = std::max(decoder.elements(0).size(), decoder.elements(1).size());
   const ptx::Type part_type{.kind = ptx::Type::untyped, .bits = static_cast<U8>(type.bits / parts)};

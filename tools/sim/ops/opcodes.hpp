@@ -26,6 +26,7 @@ std::span<const Opcode> comparison_opcodes();
 std::span<const Opcode> control_opcodes();
 std::span<const Opcode> conversion_opcodes();
 std::span<const Opcode> float_opcodes();
+std::span<const Opcode> hint_opcodes();
 std::span<const Opcode> matrix_opcodes();
 std::span<const Opcode> memory_opcodes();
 std::span<const Opcode> move_opcodes();

@@ -93,6 +93,8 @@ constexpr auto kSpecialRegisters = std::to_array<SpecialRegister>({
 }  // namespace
 
 Register read_special_register(Decoder& decoder, std::string_view name) {
+  if (name == "%reserved_smem_offset_1")
+    return decoder.symbols().literal(decoder.linker().reserved_shared_address(), 32);
   const std::string_view stem = name.substr(0, name.find('.'));
   const std::size_t axis = stem == name ? 0 : std::string_view("xyz").find(name.back());
   for (const SpecialRegister& special : kSpecialRegisters) {

@@ -68,6 +68,25 @@ void dot(Decoder& decoder) {
                          : typed<Dot<std::make_unsigned_t<Signed>, Count, FirstByte>, I32, U32>(b));
 }
 
+// The only video instruction that the __v intrinsics use; the others are made of ordinary instructions.
+template <class Part, bool Adds>
+U32 part_differences(U32 a, U32 b, U32 c) {
+  U32 result = Adds ? c : 0;
+  for (unsigned shift = 0; shift < 32; shift += kBits<Part>) {
+    const U32 difference =
+        AddDifference::of<Part>(static_cast<Part>(a >> shift), static_cast<Part>(b >> shift), 0);
+    result += difference << (Adds ? 0 : shift);
+  }
+  return result;
+}
+
+template <class Part>
+void absolute_differences(Decoder& decoder) {
+  for (int operand = 0; operand < 3; ++operand) decoder.require_one_of({"u32"});
+  decoder.emit(decoder.take("add") ? lanewise<part_differences<Part, true>>()
+                                   : lanewise<part_differences<Part, false>>());
+}
+
 void multiply_24(Decoder& decoder) {
   const ptx::Type type = decoder.take_type();
   const Recipe& recipe = decoder.require_one_of({"lo", "hi"}) == 0 ? typed<Multiply24<0>, I32, U32>(type)
@@ -89,6 +108,8 @@ constexpr auto kWideIntegerOpcodes = std::to_array<Opcode>({
     {"mul24", multiply_24},
     {"mad24", multiply_24},
     {"sad", [](Decoder& decoder) { decoder.emit(for_integers<AddDifference>(decoder.take_type())); }},
+    {"vabsdiff2", absolute_differences<U16>},
+    {"vabsdiff4", absolute_differences<U8>},
     {"dp4a", dot<I8, 4, 0>},
     {"dp2a",
      [](Decoder& decoder) {

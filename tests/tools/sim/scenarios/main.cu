@@ -9,6 +9,7 @@ int main(int argc, char** argv) {
     if (argc == 1) {
       std::printf("%s\t%s\t%s\t%s\n", scenario.name, scenario.kind, scenario.words, scenario.file);
     } else if (std::strcmp(scenario.name, argv[1]) == 0) {
+      if (std::strstr(scenario.file, "/hopper/") != nullptr) require_hopper();
       scenario.run(fixed);
       if (fixed) finish();
       return 0;

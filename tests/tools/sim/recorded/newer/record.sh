@@ -6,7 +6,7 @@ here=$(dirname "$(readlink -f "$0")")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 out=${1:-$scratch}
-programs=(copies graphs instructions tensor_cores wgmma)
+programs=(copies graphs scalars tensor_cores wgmma)
 
 metrics=(
   l1tex__data_pipe_lsu_wavefronts_mem_shared.sum

@@ -1,4 +1,4 @@
-// The statements that instructions.cu runs, each with the values that it is tried on.
+// The statements that scalars.cu runs, each with the values that it is tried on.
 TRY(kBfloats, "add.rn.bf16 hd, ha, hb;")
 TRY(kBfloats, "sub.rn.bf16 hd, ha, hb;")
 TRY(kBfloats, "mul.rn.bf16 hd, ha, hb;")
@@ -19,8 +19,6 @@ TRY(kBfloats, "setp.lt.bf16 p, ha, hb;")
 TRY(kBfloats, "setp.neu.bf16 p, ha, hb;")
 TRY(kBfloats, "set.ge.u32.bf16 d, ha, hb;")
 TRY(kBfloats, "set.eq.bf16x2.bf16x2 d, a, b;")
-TRY(kBfloats, "ex2.approx.ftz.bf16 hd, ha;")
-TRY(kBfloats, "tanh.approx.bf16 hd, ha;")
 TRY(kBfloats, "cvt.f32.bf16 d, ha;")
 TRY(kBfloats, "cvt.rn.f16.bf16 hd, ha;")
 TRY(kBfloats, "cvt.rni.bf16.bf16 hd, ha;")

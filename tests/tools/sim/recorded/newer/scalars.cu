@@ -1,5 +1,5 @@
 // -arch=sm_90
-// Runs each statement of instructions.inc on every triple of edge values. A line holds a digest of all the
+// Runs each statement of scalars.inc on every triple of edge values. A line holds a digest of all the
 // results, the statement, and its results for a, b, c = values i, i + 1, i + 2 of the list, which wraps.
 #include <array>
 
@@ -7,9 +7,7 @@
 
 namespace {
 
-constexpr int kValues = 16;
-constexpr int kTriples = kValues * kValues * kValues;
-using Values = std::array<unsigned, kValues>;
+using Values = std::array<Bits, 16>;
 
 // A pair of 16-bit values in each; the low one is also tried alone.
 constexpr Values kBfloats = {0x3f800000, 0x00008000, 0x7f803f80, 0x00017fc0, 0x7f7fbfc0, 0x3f810001,
@@ -31,52 +29,16 @@ constexpr Values kInts = {0x00000000, 0x00000001, 0x00000101, 0x00000103, 0x0000
                           0x00008000, 0x00ff7b7c, 0x0100fc7d, 0x12340807, 0x7fff0403, 0x7fffffff,
                           0x80000000, 0x8000383c, 0xfedcba98, 0xffffffff};
 
-// A statement reads ha or a (16 or 32 bits), likewise b and c, and writes hd, d or p.
-__global__ void run(int statement, const unsigned* values, unsigned* results) {
-  const int i = global_id();
-  const unsigned a = values[i % kValues];
-  const unsigned b = values[i / kValues % kValues];
-  const unsigned c = values[i / kValues / kValues];
-  unsigned result = 0;
-  constexpr int kFirst = __COUNTER__ + 1;
-  switch (statement + kFirst) {
-#define TRY(values, text)                                                            \
-  case __COUNTER__:                                                                  \
-    asm("{ .reg .b16 ha, hb, hc, hd; .reg .b32 a, b, c, d; .reg .pred p;"            \
-        "mov.b32 a, %1; mov.b32 b, %2; mov.b32 c, %3;"                               \
-        "cvt.u16.u32 ha, a; cvt.u16.u32 hb, b; cvt.u16.u32 hc, c;"                   \
-        "mov.b16 hd, 0; mov.b32 d, 0; mov.pred p, 0;" text                           \
-        "cvt.u32.u16 a, hd; selp.b32 b, 1, 0, p; or.b32 a, a, b; or.b32 %0, a, d; }" \
-        : "=r"(result)                                                               \
-        : "r"(a), "r"(b), "r"(c));                                                   \
-    break;
-#include "instructions.inc"
-#undef TRY
-    default:
-      break;
-  }
-  results[i] = result;
-}
-
-struct Statement {
-  const Values* values;
-  const char* text;
-};
-
-constexpr Statement kStatements[] = {
-#define TRY(values, text) {&(values), text},
-#include "instructions.inc"
-};
-
 }  // namespace
 
+#define STATEMENTS "newer/scalars.inc"
+#include "../statements.cuh"
+
 int main() {
-  const Array<unsigned> results(kTriples);
-  for (int index = 0; const Statement& statement : kStatements) {
-    const Array<unsigned> values({statement.values->begin(), statement.values->end()});
-    run<<<kTriples / 256, 256>>>(index++, values, results);
-    finish();
-    const std::vector<unsigned> got = results.read();
+  require_hopper();
+  for (const Statement& statement : kStatements) {
+    const std::vector<Bits> wide = results_of(statement);
+    const std::vector<unsigned> got(wide.begin(), wide.end());
     std::printf("%016llx %s", digest(got), statement.text);
     for (int i = 0; i < kValues; ++i)
       std::printf(" %x", got[i + kValues * ((i + 1) % kValues + kValues * ((i + 2) % kValues))]);
