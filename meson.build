@@ -37,7 +37,9 @@ cuda_links = [cpp.find_library('cudart', dirs: cuda_library_dir)]
 foreach row : fs.read('tools/toolchain/libraries.txt').strip().split('\n')
   if not row.startswith('#')
     cells = row.split()
-    cuda_libraries += {'name': cells[0], 'title': cells[1], 'stand_in': cells[2], 'load': cells[3]}
+    headers = cells[2].split(',')
+    has_stand_in = cells[2] != '-' and (cells[3] != 'by-flag' or fs.exists(cuda_include_dir / headers[0]))
+    cuda_libraries += {'name': cells[0], 'title': cells[1], 'stand_in': has_stand_in ? headers : [], 'load': cells[3]}
     cuda_links += cells[3] == 'by-flag' ? [] : cpp.find_library(cells[0], dirs: cuda_library_dir)
   endif
 endforeach

@@ -25,11 +25,13 @@ sim_ptx_dep = declare_dependency(
 list_names = 'grep -ohE "$0" "$@" | grep -owE "cu[[:alnum:]_]+" | sort -u | sed "s/.*/WARPUP_NAME(&)/"'
 stand_in_starts = ['CUDARTAPI +cuda']
 stand_in_headers = [cuda_include_dir / 'cuda_runtime_api.h']
+absent_libraries = []
 foreach library : cuda_libraries
-  if library['stand_in'] != '-'
-    stand_in_starts += '(^| )' + library['name']
-    stand_in_headers += cuda_include_dir / library['stand_in']
-  endif
+  stand_in_starts += '(^| )' + library['name']
+  absent_libraries += library['stand_in'] == [] ? library['name'].to_lower() : []
+  foreach header : library['stand_in']
+    stand_in_headers += cuda_include_dir / header
+  endforeach
 endforeach
 sim_name_lists = []
 foreach output, arguments : {
@@ -42,6 +44,7 @@ endforeach
 # Each instruction must round exactly as PTX says, in whatever rounding mode is set.
 sim_args = ['-ffp-contract=off', '-frounding-math', '-fno-math-errno', '-fno-trapping-math', '-fno-semantic-interposition']
 sim_args += '-DWARPUP_BLAS_LIBRARY="@0@"'.format(blas_library_path)
+sim_args += '-DWARPUP_CURAND_LIBRARY="@0@"'.format(cuda_library_dir / 'libcurand.so')
 # AVX2 and FMA, which run a warp's lanes eight at a time, where this machine has them.
 has_avx2 = 'int main() { return !(__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")); }'
 if host_machine.cpu_family() == 'x86_64' and cpp.run(has_avx2, name: 'AVX2').returncode() == 0
@@ -153,6 +156,8 @@ sim_folders = {
     'runtime/launch_limits.cpp',
     'runtime/launch_watch.cpp',
     'runtime/library_call.cpp',
+    'runtime/library_numbers.cpp',
+    'runtime/library_operand.cpp',
     'runtime/linking.cpp',
     'runtime/nvtx.cpp',
     'runtime/page_guard.cpp',
@@ -169,21 +174,34 @@ sim_folders = {
     'runtime/work_queue.cpp',
   ],
   'cublas': [
+    'cublas/api_factorizations.cpp',
+    'cublas/api_gemm.cpp',
     'cublas/api_handles.cpp',
     'cublas/api_matrices.cpp',
+    'cublas/api_matrix_vector.cpp',
     'cublas/api_vectors.cpp',
     'cublas/blas_call.cpp',
+    'cublas/cpu_blas.cpp',
+    'cublas/dense.cpp',
+    'cublas/product.cpp',
   ],
+  'cublaslt': ['cublaslt/api_descriptors.cpp', 'cublaslt/api_matmul.cpp', 'cublaslt/epilogue.cpp'],
+  'cufft': ['cufft/api_plans.cpp', 'cufft/api_transforms.cpp', 'cufft/fourier.cpp'],
+  'curand': ['curand/api_distributions.cpp', 'curand/api_generators.cpp'],
   'cusparse': [
     'cusparse/api_descriptors.cpp',
     'cusparse/api_handles.cpp',
     'cusparse/api_products.cpp',
+    'cusparse/api_properties.cpp',
     'cusparse/entries.cpp',
     'cusparse/sparse_call.cpp',
   ],
 }
 sim_parts = []
 foreach folder, sources : sim_folders
+  if folder in absent_libraries
+    continue
+  endif
   runs_for_each_instruction = folder in ['ops', 'exec', 'checks']
   sim_parts += static_library(
     'sim_' + folder,

@@ -110,9 +110,9 @@ TEST(Judge, NamesAWrongReturnType) {
 TEST(Judge, AnUndefinedFunctionIsAFaultUnlessItIsCudas) {
   EXPECT_EQ(first_at(judged_with("helper(n);", "void helper(int);"), 0).title,
             "the answer uses `helper(int)` but does not define it");
-  const Verdict verdict = judged_with("cufftPlan1d();", "extern \"C\" int cufftPlan1d();");
+  const Verdict verdict = judged_with("cusolverDnCreate();", "extern \"C\" int cusolverDnCreate();");
   EXPECT_EQ(verdict.status, Status::kError);
-  EXPECT_EQ(verdict.error, "cufftPlan1d is not supported");
+  EXPECT_EQ(verdict.error, "cusolverDnCreate is not supported");
 }
 
 TEST(Judge, ACompileErrorNamesTheLearnersFile) {

@@ -25,8 +25,20 @@ foreach name : [
 ]
   programs += {'scenarios': programs['scenarios'] + ['scenarios' / name]}
 endforeach
+# These need all the libraries, and a toolkit may lack one.
+has_all_libraries = absent_libraries == []
+by_flag_libraries = []
+if has_all_libraries
+  programs += {'math': ['recorded/math'], 'math_errors': ['recorded/math_errors']}
+  programs += {'scenarios': programs['scenarios'] + ['scenarios/math']}
+endif
+foreach library : cuda_libraries
+  if library['load'] == 'by-flag'
+    by_flag_libraries += cpp.find_library(library['name'], dirs: cuda_library_dir, required: false)
+  endif
+endforeach
 # Rehearsing these would add little to the others, and they are the slowest to compile or to run.
-only_optimised = ['cublas', 'cusparse', 'cusparse_errors', 'sparse', 'errors', 'instructions', 'libraries', 'main', 'host', 'schedules']
+only_optimised = ['cublas', 'cusparse', 'cusparse_errors', 'sparse', 'errors', 'instructions', 'libraries', 'main', 'host', 'math', 'math_errors', 'schedules']
 # The others are C++17 with designated initialisers, which compiles in half the time.
 in_course_language = ['generators', 'instructions', 'language', 'libraries', 'memory', 'queues', 'threads']
 # Those that need another architecture than the default.
@@ -60,7 +72,7 @@ foreach program, sources : programs
     endif
   endforeach
   sim_programs += executable(program + '_sim', objects, link_with: sim_library, dependencies: dl_dep, link_language: 'cpp')
-  gpu_programs += executable(program + '_gpu', objects, program == 'scenarios' ? 'no_host_hooks.cpp' : [], dependencies: [cuda_libraries_dep, dl_dep], link_language: 'cpp')
+  gpu_programs += executable(program + '_gpu', objects, program == 'scenarios' ? 'no_host_hooks.cpp' : [], dependencies: [cuda_libraries_dep, by_flag_libraries, dl_dep], link_language: 'cpp')
 endforeach
 
 sim_test = executable(
@@ -78,6 +90,7 @@ sim_test = executable(
   cpp_args: [
     '-DWARPUP_SOURCE_DIR="@0@"'.format(meson.current_source_dir()),
     '-DWARPUP_BUILD_DIR="@0@"'.format(meson.current_build_dir()),
+    '-DWARPUP_HAS_ALL_LIBRARIES=@0@'.format(has_all_libraries.to_int()),
     '-DWARPUP_HAS_HOST_LINES=@0@'.format(build_tools.to_int()),
   ],
   dependencies: [quick_gtest_dep, gtest_main_dep, sandbox_dep, sim_ptx_dep, build_tools ? sim_host_lines_dep : sim_report_dep],

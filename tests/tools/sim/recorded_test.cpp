@@ -16,7 +16,9 @@ class Recorded : public testing::TestWithParam<std::string> {
 };
 
 TEST_P(Recorded, OnSimulator) {
-  const auto [outcome, report] = on_simulator(GetParam());
+  // Only a newer card rounds to tf32.
+  const Environment device = GetParam() == "math" ? with_hopper() : Environment();
+  const auto [outcome, report] = on_simulator(GetParam(), {}, device);
   EXPECT_TRUE(outcome.succeeded());
   EXPECT_EQ(outcome.output, recording());
   if (!GetParam().ends_with("errors")) {
@@ -26,6 +28,7 @@ TEST_P(Recorded, OnSimulator) {
 
 TEST_P(Recorded, OnGpu) {
   const sandbox::Outcome outcome = on_gpu(GetParam());
+  if (outcome.status == kNeedsHopper) GTEST_SKIP() << "needs a Hopper GPU";
   EXPECT_TRUE(outcome.succeeded());
   std::string output;
   // The real cuBLAS also prints which argument it refuses.
@@ -38,6 +41,12 @@ INSTANTIATE_TEST_SUITE_P(, Recorded,
                          testing::Values("instructions", "threads", "language", "errors", "cublas",
                                          "cusparse", "cusparse_errors", "libraries"),
                          [](const auto& info) { return info.param; });
+
+#if WARPUP_HAS_ALL_LIBRARIES
+// These two are from an H100.
+INSTANTIATE_TEST_SUITE_P(Libraries, Recorded, testing::Values("math", "math_errors"),
+                         [](const auto& info) { return info.param; });
+#endif
 
 class RecordedOnHopper : public testing::TestWithParam<std::string> {
  protected:

@@ -47,11 +47,9 @@ struct Transfer {
 // A vector is a matrix of one row.
 cublasStatus_t transfer(const char* name, int rows, int columns, int element_bytes, const Transfer& what) {
   return static_cast<cublasStatus_t>(guarded_call(name, [&](Runtime& state) {
-    BlasHandle none;
-    const BlasCall call(state, none);
-    call.require_at_least("size", std::min(rows, columns), 0);
-    call.require_at_least("elemSize", element_bytes, 1);
-    call.require_at_least("lda or ldb", std::min(what.from_leading, what.to_leading), 1);
+    require_at_least("size", std::min(rows, columns), 0);
+    require_at_least("elemSize", element_bytes, 1);
+    require_at_least("lda or ldb", std::min(what.from_leading, what.to_leading), 1);
     if (const int leading = std::min(what.from_leading, what.to_leading); leading < rows) {
       state.refuse(
           CUBLAS_STATUS_MAPPING_ERROR, FindingKind::bad_copy,
@@ -92,9 +90,9 @@ cublasStatus_t cublasCreate(cublasHandle_t* handle) {
 
 cublasStatus_t cublasDestroy(cublasHandle_t handle) {
   if (handle == nullptr) return CUBLAS_STATUS_NOT_INITIALIZED;
-  return blas_api("cublasDestroy", handle, [&](BlasCall& call) {
-    call.state().streams.drain();
-    LibraryObjects<BlasHandle>::all().destroy(call.state(), handle);
+  return blas_api("cublasDestroy", handle, [&](Runtime& state, BlasHandle&) {
+    state.streams.drain();
+    LibraryObjects<BlasHandle>::all().destroy(state, handle);
   });
 }
 
@@ -103,32 +101,56 @@ cublasStatus_t cublasGetVersion(cublasHandle_t /*handle*/, int* version) {
   return CUBLAS_STATUS_SUCCESS;
 }
 
+cublasStatus_t cublasGetProperty(libraryPropertyType type, int* value) {
+  return version_part(type, {CUBLAS_VER_MAJOR, CUBLAS_VER_MINOR, CUBLAS_VER_PATCH}, value)
+             ? CUBLAS_STATUS_SUCCESS
+             : CUBLAS_STATUS_INVALID_VALUE;
+}
+
 cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t stream) {
-  return blas_api("cublasSetStream", handle, [&](BlasCall& call) { call.handle().stream = stream; });
+  return blas_api("cublasSetStream", handle, [&](Runtime&, BlasHandle& own) { own.stream = stream; });
 }
 
 cublasStatus_t cublasGetStream(cublasHandle_t handle, cudaStream_t* stream) {
-  return blas_api("cublasGetStream", handle, [&](BlasCall& call) { *stream = call.handle().stream; });
+  return blas_api("cublasGetStream", handle, [&](Runtime&, BlasHandle& own) { *stream = own.stream; });
 }
 
 cublasStatus_t cublasSetPointerMode(cublasHandle_t handle, cublasPointerMode_t mode) {
-  return blas_api("cublasSetPointerMode", handle, [&](BlasCall& call) {
-    call.handle().has_scalars_on_device = mode == CUBLAS_POINTER_MODE_DEVICE;
+  return blas_api("cublasSetPointerMode", handle, [&](Runtime&, BlasHandle& own) {
+    own.has_scalars_on_device = mode == CUBLAS_POINTER_MODE_DEVICE;
   });
 }
 
 cublasStatus_t cublasGetPointerMode(cublasHandle_t handle, cublasPointerMode_t* mode) {
-  return blas_api("cublasGetPointerMode", handle, [&](BlasCall& call) {
-    *mode = call.handle().has_scalars_on_device ? CUBLAS_POINTER_MODE_DEVICE : CUBLAS_POINTER_MODE_HOST;
+  return blas_api("cublasGetPointerMode", handle, [&](Runtime&, BlasHandle& own) {
+    *mode = own.has_scalars_on_device ? CUBLAS_POINTER_MODE_DEVICE : CUBLAS_POINTER_MODE_HOST;
   });
 }
 
 cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode) {
-  return blas_api("cublasSetMathMode", handle, [&](BlasCall& call) { call.handle().math_mode = mode; });
+  return blas_api("cublasSetMathMode", handle, [&](Runtime&, BlasHandle& own) { own.math_mode = mode; });
 }
 
 cublasStatus_t cublasGetMathMode(cublasHandle_t handle, cublasMath_t* mode) {
-  return blas_api("cublasGetMathMode", handle, [&](BlasCall& call) { *mode = call.handle().math_mode; });
+  return blas_api("cublasGetMathMode", handle, [&](Runtime&, BlasHandle& own) { *mode = own.math_mode; });
+}
+
+cublasStatus_t cublasSetAtomicsMode(cublasHandle_t handle, cublasAtomicsMode_t mode) {
+  return blas_api("cublasSetAtomicsMode", handle,
+                  [&](Runtime&, BlasHandle& own) { own.atomics_mode = mode; });
+}
+
+cublasStatus_t cublasGetAtomicsMode(cublasHandle_t handle, cublasAtomicsMode_t* mode) {
+  return blas_api("cublasGetAtomicsMode", handle,
+                  [&](Runtime&, BlasHandle& own) { *mode = own.atomics_mode; });
+}
+
+// The simulator needs none, but a GPU may use all of it.
+cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void* memory, size_t bytes) {
+  return blas_api("cublasSetWorkspace", handle, [&](Runtime& state, BlasHandle&) {
+    LibraryOperand operand = workspace_operand(memory, bytes);
+    if (memory != nullptr && bytes > 0) locate_operand(state, operand);
+  });
 }
 
 const char* cublasGetStatusName(cublasStatus_t status) { return describe(status, &StatusText::name); }

@@ -1,203 +1,190 @@
-// cuBLAS: levels 2 and 3, in single and double precision.
-#include <algorithm>
-
-#include "sim/cublas/blas_call.hpp"
+// cuBLAS: the rest of level 3, for symmetric, Hermitian, triangular and diagonal matrices, and sums.
+#include "sim/cublas/product.hpp"
 
 using namespace warpup::sim;
 
 namespace {
 
-// CBLAS's constants.
-constexpr int kColumnMajor = 102;
-int cblas_transpose(bool transposes) { return transposes ? 112 : 111; }
+enum class Mirror : std::uint8_t { symmetric, hermitian };
 
-// A matrix that is `rows` by `columns` once its operation has been applied.
-template <class T>
-struct Input {
-  cublasOperation_t operation;
-  const T* data;
-  int leading;
-
-  LibraryOperand operand(const BlasCall& call, std::string_view name, std::string_view leading_name, int rows,
-                         int columns, bool is_used) const {
-    if (call.transposes(operation)) std::swap(rows, columns);
-    call.require_at_least(leading_name, leading, std::max(rows, 1));
-    return matrix(name, data, is_used ? rows : 0, columns, leading);
-  }
-
-  [[nodiscard]] T at(const LibraryOperand& operand, std::ptrdiff_t row, std::ptrdiff_t column) const {
-    return operand.data<T>()[operation == CUBLAS_OP_N ? row + (column * leading) : column + (row * leading)];
-  }
-};
-
-void require_sizes(const BlasCall& call, int m, int n) {
-  call.require_at_least("m", m, 0);
-  call.require_at_least("n", n, 0);
+// The square matrix that multiplies an m by n one from this side.
+Dense side_triangle(const BlasCall& call, cublasSideMode_t side, cublasFillMode_t half, int m, int n,
+                    const void* a, int lda, cublasDiagType_t diagonal = CUBLAS_DIAG_NON_UNIT) {
+  const int size = letter(side) == 'L' ? m : n;
+  require_sizes(m, n);
+  return triangle(call.matrix("A", a, size, size, lda), half, diagonal);
 }
 
-// Sets each element of an m by n result to value(row, column, old value).
-template <class T, class Value>
-void assign_each(const LibraryOperand& result, int m, int n, int leading, Value value) {
-  for (std::ptrdiff_t column = 0; column < n; ++column) {
-    for (std::ptrdiff_t row = 0; row < m; ++row) {
-      T& element = result.data<T>()[row + (column * leading)];
-      element = value(row, column, element);
-    }
-  }
+template <Mirror kMirror>
+void symm(const BlasCall& call, cublasSideMode_t side, cublasFillMode_t half, int m, int n, const void* alpha,
+          const void* a, int lda, const void* b, int ldb, const void* beta, void* c, int ldc) {
+  const LibraryScalar keep = call.scalar("beta", beta);
+  call.forward(kMirror == Mirror::hermitian ? "hemm" : "symm",
+               {letter(side), letter(half), m, n, call.scalar("alpha", alpha),
+                side_triangle(call, side, half, m, n, a, lda), lda, call.matrix("B", b, m, n, ldb), ldb, keep,
+                as_updated(call.matrix("C", c, m, n, ldc), keep), ldc});
 }
 
-template <class T>
-void multiply(BlasCall& call, int m, int n, int k, const T* alpha, Input<T> a, Input<T> b, const T* beta,
-              T* c, int ldc) {
-  require_sizes(call, m, n);
-  call.require_at_least("k", k, 0);
-  const T scale = call.scalar("alpha", alpha);
-  const T keep = call.scalar("beta", beta);
-  const bool has_product = scale != 0 && k > 0;
-  LibraryOperand as = a.operand(call, "A", "lda", m, k, has_product);
-  LibraryOperand bs = b.operand(call, "B", "ldb", k, n, has_product);
-  call.require_at_least("ldc", ldc, std::max(m, 1));
-  if (m == 0 || n == 0) return;
-  LibraryOperand cs = matrix("C", c, m, n, ldc).result(keep != 0);
-  call.on({&as, &bs, &cs}).run([=] {
-    if (has_product) {
-      cpu_blas<T>("gemm", kColumnMajor, cblas_transpose(a.operation != CUBLAS_OP_N),
-                  cblas_transpose(b.operation != CUBLAS_OP_N), m, n, k, scale, as.data<T>(), a.leading,
-                  bs.data<T>(), b.leading, keep, cs.data<T>(), ldc);
-    } else {
-      assign_each<T>(cs, m, n, ldc,
-                     [&](std::ptrdiff_t, std::ptrdiff_t, T old) { return keep != 0 ? keep * old : 0; });
+// Either of cuBLAS's transposes means the one that suits the routine.
+cublasOperation_t mirrored(Mirror mirror, bool transposes) {
+  if (!transposes) return CUBLAS_OP_N;
+  return mirror == Mirror::hermitian ? CUBLAS_OP_C : CUBLAS_OP_T;
+}
+
+// Half of C = alpha op(A) op(B)' + beta C.
+void update_half(const BlasCall& call, Mirror mirror, cublasFillMode_t half, cublasOperation_t op, int n,
+                 int k, const LibraryScalar& alpha, const void* a, int lda, const void* b, int ldb,
+                 const void* beta, void* c, int ldc) {
+  require_at_least("n", n, 0);
+  require_at_least("k", k, 0);
+  const bool transposes = letter(op) != 'N';
+  const bool is_hermitian = mirror == Mirror::hermitian;
+  const LibraryScalar keep = call.frame.scalar("beta", beta, is_hermitian ? call.real_type() : call.type);
+  Factor as = scaled_by(alpha, checked_factor("A", mirrored(mirror, transposes), a, call.type, n, k, lda));
+  Factor bs = scaled_by(alpha, checked_factor("B", mirrored(mirror, !transposes), b, call.type, k, n, ldb));
+  Dense cs = as_updated(triangle(call.matrix("C", c, n, n, ldc), half), keep);
+  call.frame.on({&as, &bs, &cs}).run([=] {
+    const Product product(alpha, as, bs);
+    for (int column = 0; column < n; ++column) {
+      const auto [first, end] =
+          half == CUBLAS_FILL_MODE_LOWER ? std::pair(column, n) : std::pair(0, column + 1);
+      for (int row = first; row < end; ++row) {
+        const Number sum = product.at(row, column) + cs.scaled_at(*keep, row, column);
+        cs.set(row, column, is_hermitian && row == column ? sum.real() : sum);
+      }
     }
   });
 }
 
-template <class T>
-void add(BlasCall& call, int m, int n, const T* alpha, Input<T> a, const T* beta, Input<T> b, T* c, int ldc) {
-  require_sizes(call, m, n);
-  const T of_a = call.scalar("alpha", alpha);
-  const T of_b = call.scalar("beta", beta);
-  LibraryOperand as = a.operand(call, "A", "lda", m, n, of_a != 0);
-  LibraryOperand bs = b.operand(call, "B", "ldb", m, n, of_b != 0);
-  call.require_at_least("ldc", ldc, std::max(m, 1));
-  LibraryOperand cs = matrix("C", c, m, n, ldc).result(false);
-  const bool may_be_in_place =
-      (c != a.data || a.operation == CUBLAS_OP_N) && (c != b.data || b.operation == CUBLAS_OP_N);
-  call.on({&as, &bs, &cs})
+template <Mirror kMirror>
+void syrkx(const BlasCall& call, cublasFillMode_t half, cublasOperation_t op, int n, int k, const void* alpha,
+           const void* a, int lda, const void* b, int ldb, const void* beta, void* c, int ldc) {
+  update_half(call, kMirror, half, op, n, k, call.scalar("alpha", alpha), a, lda, b, ldb, beta, c, ldc);
+}
+
+template <Mirror kMirror>
+void syrk(const BlasCall& call, cublasFillMode_t half, cublasOperation_t op, int n, int k, const void* alpha,
+          const void* a, int lda, const void* beta, void* c, int ldc) {
+  const NumberType& of_alpha = kMirror == Mirror::hermitian ? call.real_type() : call.type;
+  update_half(call, kMirror, half, op, n, k, call.frame.scalar("alpha", alpha, of_alpha), a, lda, a, lda,
+              beta, c, ldc);
+}
+
+template <Mirror kMirror>
+void syrk_ex(const BlasCall& call, cublasFillMode_t half, cublasOperation_t op, int n, int k,
+             const void* alpha, const void* a, cudaDataType of_a, int lda, const void* beta, void* c,
+             cudaDataType of_c, int ldc) {
+  if (of_a != CUDA_C_32F || of_c != CUDA_C_32F)
+    throw Unsupported(text("the simulator supports ", api_call.name, " only for CUDA_C_32F"));
+  syrk<kMirror>(call, half, op, n, k, alpha, a, lda, beta, c, ldc);
+}
+
+template <Mirror kMirror>
+void syr2k(const BlasCall& call, cublasFillMode_t half, cublasOperation_t op, int n, int k, const void* alpha,
+           const void* a, int lda, const void* b, int ldb, const void* beta, void* c, int ldc) {
+  require_at_least("n", n, 0);
+  require_at_least("k", k, 0);
+  constexpr bool kIsHermitian = kMirror == Mirror::hermitian;
+  const LibraryScalar keep = call.frame.scalar("beta", beta, kIsHermitian ? call.real_type() : call.type);
+  const Dense as = checked_factor("A", op, a, call.type, n, k, lda);
+  const Dense bs = checked_factor("B", op, b, call.type, n, k, ldb);
+  call.forward(
+      kIsHermitian ? "her2k" : "syr2k",
+      {letter(half), letter(mirrored(kMirror, op != CUBLAS_OP_N)), n, k, call.scalar("alpha", alpha), as, lda,
+       bs, ldb, keep, as_updated(triangle(call.matrix("C", c, n, n, ldc), half), keep), ldc});
+}
+
+// Unlike BLAS's, it leaves B alone unless C is B.
+void trmm(const BlasCall& call, cublasSideMode_t side, cublasFillMode_t half, cublasOperation_t op,
+          cublasDiagType_t diagonal, int m, int n, const void* alpha, const void* a, int lda, const void* b,
+          int ldb, void* c, int ldc) {
+  const char transpose = letter(op);
+  Dense as = side_triangle(call, side, half, m, n, a, lda, diagonal);
+  Dense bs = call.matrix("B", b, m, n, ldb);
+  Dense cs = as_result(call.matrix("C", c, m, n, ldc));
+  if (m == 0 || n == 0) return;
+  const LibraryScalar scale = call.scalar("alpha", alpha);
+  call.frame.on({&as, &bs, &cs})
       .run(
           [=] {
-            assign_each<T>(cs, m, n, ldc, [&](std::ptrdiff_t row, std::ptrdiff_t column, T /*old*/) {
-              return (of_a != 0 ? of_a * a.at(as, row, column) : 0) +
-                     (of_b != 0 ? of_b * b.at(bs, row, column) : 0);
+            cs.assign([&](int row, int column) { return bs.at(row, column); });
+            cpu_blas(
+                *cs.type, "trmm",
+                {letter(side), letter(half), transpose, letter(diagonal), m, n, scale, as, lda, cs, ldc});
+          },
+          b == c);
+}
+
+void trsm(const BlasCall& call, cublasSideMode_t side, cublasFillMode_t half, cublasOperation_t op,
+          cublasDiagType_t diagonal, int m, int n, const void* alpha, const void* a, int lda, void* b,
+          int ldb) {
+  call.forward("trsm", {letter(side), letter(half), letter(op), letter(diagonal), m, n,
+                        call.scalar("alpha", alpha), side_triangle(call, side, half, m, n, a, lda, diagonal),
+                        lda, as_updated(call.matrix("B", b, m, n, ldb)), ldb});
+}
+
+void trsm_batched(const BlasCall& call, cublasSideMode_t side, cublasFillMode_t half, cublasOperation_t op,
+                  cublasDiagType_t diagonal, int m, int n, const void* alpha, const void* a, int lda,
+                  const void* b, int ldb, int count) {
+  call.batch(count, {{"Aarray", a}, {"Barray", b}}, [=](const BlasCall& one, int, std::span<void* const> at) {
+    trsm(one, side, half, op, diagonal, m, n, alpha, at[0], lda, at[1], ldb);
+  });
+}
+
+void geam(const BlasCall& call, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n,
+          const void* alpha, const void* a, int lda, const void* beta, const void* b, int ldb, void* c,
+          int ldc) {
+  require_sizes(m, n);
+  const LibraryScalar of_a = call.scalar("alpha", alpha);
+  const LibraryScalar of_b = call.scalar("beta", beta);
+  Factor as = scaled_by(of_a, checked_factor("A", op_a, a, call.type, m, n, lda));
+  Factor bs = scaled_by(of_b, checked_factor("B", op_b, b, call.type, m, n, ldb));
+  Dense cs = as_result(call.matrix("C", c, m, n, ldc));
+  const bool may_be_in_place = (c != a || op_a == CUBLAS_OP_N) && (c != b || op_b == CUBLAS_OP_N);
+  call.frame.on({&as, &bs, &cs})
+      .run(
+          [=] {
+            cs.assign([&, first = *of_a, second = *of_b](int row, int column) {
+              return (first == 0.0 ? 0.0 : times(first, as.op_at(row, column))) +
+                     (second == 0.0 ? 0.0 : times(second, bs.op_at(row, column)));
             });
           },
           may_be_in_place);
 }
 
-template <class T>
-void multiply_vector(BlasCall& call, int m, int n, const T* alpha, Input<T> a, const T* x, int incx,
-                     const T* beta, T* y, int incy) {
-  const bool transposes = call.transposes(a.operation);
-  require_sizes(call, m, n);
-  call.require_at_least("lda", a.leading, std::max(m, 1));
-  call.require_step("incx", incx);
-  call.require_step("incy", incy);
+void dgmm(const BlasCall& call, cublasSideMode_t side, int m, int n, const void* a, int lda, const void* x,
+          int incx, void* c, int ldc) {
+  const bool is_left = letter(side) == 'L';
+  require_sizes(m, n);
+  Dense as = call.matrix("A", a, m, n, lda);
+  Dense xs = vector("x", x, call.type, is_left ? m : n, incx);
+  Dense cs = as_result(call.matrix("C", c, m, n, ldc));
   if (m == 0 || n == 0) return;
-  const T scale = call.scalar("alpha", alpha);
-  const T keep = call.scalar("beta", beta);
-  LibraryOperand as = matrix("A", a.data, m, n, a.leading);
-  LibraryOperand xs = vector("x", x, transposes ? m : n, incx);
-  LibraryOperand ys = vector("y", y, transposes ? n : m, incy).result(keep != 0);
-  call.on({&as, &xs, &ys}).run([=] {
-    cpu_blas<T>("gemv", kColumnMajor, cblas_transpose(transposes), m, n, scale, as.data<T>(), a.leading,
-                xs.data<T>(), incx, keep, ys.data<T>(), incy);
-  });
-}
-
-template <class T>
-void add_outer_product(BlasCall& call, int m, int n, const T* alpha, const T* x, int incx, const T* y,
-                       int incy, T* a, int lda) {
-  require_sizes(call, m, n);
-  call.require_step("incx", incx);
-  call.require_step("incy", incy);
-  call.require_at_least("lda", lda, std::max(m, 1));
-  if (m == 0 || n == 0) return;
-  const T scale = call.scalar("alpha", alpha);
-  LibraryOperand xs = vector("x", x, m, incx);
-  LibraryOperand ys = vector("y", y, n, incy);
-  LibraryOperand as = matrix("A", a, m, n, lda).result(true);
-  call.on({&xs, &ys, &as}).run([=] {
-    cpu_blas<T>("ger", kColumnMajor, m, n, scale, xs.data<T>(), incx, ys.data<T>(), incy, as.data<T>(), lda);
-  });
+  call.frame.on({&as, &xs, &cs})
+      .run(
+          [=] {
+            cs.assign(
+                [&](int row, int column) { return times(as.at(row, column), xs[is_left ? row : column]); });
+          },
+          true);
 }
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
-#define WARPUP_LEVELS_2_AND_3(P, T)                                                                         \
-  cublasStatus_t cublas##P##gemm_v2(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b,  \
-                                    int m, int n, int k, const T* alpha, const T* a, int lda, const T* b,   \
-                                    int ldb, const T* beta, T* c, int ldc) {                                \
-    return blas_api("cublas" #P "gemm", handle, [&](BlasCall& call) {                                       \
-      multiply<T>(call, m, n, k, alpha, {op_a, a, lda}, {op_b, b, ldb}, beta, c, ldc);                      \
-    });                                                                                                     \
-  }                                                                                                         \
-  cublasStatus_t cublas##P##gemmStridedBatched(                                                             \
-      cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n, int k,           \
-      const T* alpha, const T* a, int lda, long long stride_a, const T* b, int ldb, long long stride_b,     \
-      const T* beta, T* c, int ldc, long long stride_c, int count) {                                        \
-    return blas_api("cublas" #P "gemmStridedBatched", handle, [&](BlasCall& call) {                         \
-      call.require_at_least("batchCount", count, 0);                                                        \
-      for (int i = 0; i < count; ++i) {                                                                     \
-        multiply<T>(call, m, n, k, alpha, {op_a, a + (i * stride_a), lda}, {op_b, b + (i * stride_b), ldb}, \
-                    beta, c + (i * stride_c), ldc);                                                         \
-      }                                                                                                     \
-    });                                                                                                     \
-  }                                                                                                         \
-  cublasStatus_t cublas##P##geam(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b,     \
-                                 int m, int n, const T* alpha, const T* a, int lda, const T* beta,          \
-                                 const T* b, int ldb, T* c, int ldc) {                                      \
-    return blas_api("cublas" #P "geam", handle, [&](BlasCall& call) {                                       \
-      add<T>(call, m, n, alpha, {op_a, a, lda}, beta, {op_b, b, ldb}, c, ldc);                              \
-    });                                                                                                     \
-  }                                                                                                         \
-  cublasStatus_t cublas##P##gemv_v2(cublasHandle_t handle, cublasOperation_t op, int m, int n,              \
-                                    const T* alpha, const T* a, int lda, const T* x, int incx,              \
-                                    const T* beta, T* y, int incy) {                                        \
-    return blas_api("cublas" #P "gemv", handle, [&](BlasCall& call) {                                       \
-      multiply_vector<T>(call, m, n, alpha, {op, a, lda}, x, incx, beta, y, incy);                          \
-    });                                                                                                     \
-  }                                                                                                         \
-  cublasStatus_t cublas##P##ger_v2(cublasHandle_t handle, int m, int n, const T* alpha, const T* x,         \
-                                   int incx, const T* y, int incy, T* a, int lda) {                         \
-    return blas_api("cublas" #P "ger", handle, [&](BlasCall& call) {                                        \
-      add_outer_product(call, m, n, alpha, x, incx, y, incy, a, lda);                                       \
-    });                                                                                                     \
-  }
-// NOLINTEND(bugprone-macro-parentheses)
-
-extern "C" {
-WARPUP_LEVELS_2_AND_3(S, float)
-WARPUP_LEVELS_2_AND_3(D, double)
-
-cublasStatus_t cublasSgemmEx(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b, int m,
-                             int n, int k, const float* alpha, const void* a, cudaDataType type_a, int lda,
-                             const void* b, cudaDataType type_b, int ldb, const float* beta, void* c,
-                             cudaDataType type_c, int ldc) {
-  if (type_a != CUDA_R_32F || type_b != CUDA_R_32F || type_c != CUDA_R_32F) {
-    give_up("the simulator supports cublasGemmEx and cublasSgemmEx only for float");
-  }
-  return cublasSgemm(handle, op_a, op_b, m, n, k, alpha, static_cast<const float*>(a), lda,
-                     static_cast<const float*>(b), ldb, beta, static_cast<float*>(c), ldc);
-}
-
-cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b, int m,
-                            int n, int k, const void* alpha, const void* a, cudaDataType type_a, int lda,
-                            const void* b, cudaDataType type_b, int ldb, const void* beta, void* c,
-                            cudaDataType type_c, int ldc, cublasComputeType_t compute,
-                            cublasGemmAlgo_t /*algorithm*/) {
-  if (compute != CUBLAS_COMPUTE_32F && compute != CUBLAS_COMPUTE_32F_PEDANTIC)
-    give_up("the simulator supports cublasGemmEx only with CUBLAS_COMPUTE_32F");
-  return cublasSgemmEx(handle, op_a, op_b, m, n, k, static_cast<const float*>(alpha), a, type_a, lda, b,
-                       type_b, ldb, static_cast<const float*>(beta), c, type_c, ldc);
-}
-}
+WARPUP_BLAS_ALL(symm, symm<Mirror::symmetric>)
+WARPUP_BLAS_COMPLEX(hemm, symm<Mirror::hermitian>)
+WARPUP_BLAS_ALL(syrk, syrk<Mirror::symmetric>)
+WARPUP_BLAS_COMPLEX(herk, syrk<Mirror::hermitian>)
+WARPUP_BLAS_ALL(syrkx, syrkx<Mirror::symmetric>)
+WARPUP_BLAS_COMPLEX(herkx, syrkx<Mirror::hermitian>)
+WARPUP_BLAS_ALL(syr2k, syr2k<Mirror::symmetric>)
+WARPUP_BLAS_COMPLEX(her2k, syr2k<Mirror::hermitian>)
+WARPUP_BLAS(cublasCsyrkEx, CUDA_C_32F, syrk_ex<Mirror::symmetric>)
+WARPUP_BLAS(cublasCsyrk3mEx, CUDA_C_32F, syrk_ex<Mirror::symmetric>)
+WARPUP_BLAS(cublasCherkEx, CUDA_C_32F, syrk_ex<Mirror::hermitian>)
+WARPUP_BLAS(cublasCherk3mEx, CUDA_C_32F, syrk_ex<Mirror::hermitian>)
+WARPUP_BLAS_ALL(trmm, trmm)
+WARPUP_BLAS_ALL(trsm, trsm)
+WARPUP_BLAS_ALL(trsmBatched, trsm_batched)
+WARPUP_BLAS_ALL(geam, geam)
+WARPUP_BLAS_ALL(dgmm, dgmm)

@@ -97,23 +97,23 @@ LibraryOperand buffer_operand(Runtime& state, const Product& product, const void
   return {.name = "buffer",
           .memory = Rectangle::at(buffer, buffer == nullptr ? 0 : product.buffer_bytes()),
           .element_bytes = 1,
-          .advice_if_too_large = kAdvice,
+          .advice_if_too_large = std::string(kAdvice),
           .is_read = false,
           .is_written = true};
 }
 
 template <class T>
 void multiply(LibraryCall& call, const Product& product, LibraryOperand buffer) {
-  const T alpha = call.scalar("alpha", static_cast<const T*>(product.alpha));
-  const T beta = call.scalar("beta", static_cast<const T*>(product.beta));
+  const LibraryScalar scale = call.scalar("alpha", product.alpha, number_type(product.compute_type));
+  const LibraryScalar keep = call.scalar("beta", product.beta, number_type(product.compute_type));
   SparseOperands a(product.a);
   LibraryOperand b = dense_operand(product.b_name(), product.b);
-  LibraryOperand c = dense_operand(product.c_name(), product.c).result(beta != 0);
-  // A zero of another type is read as nonsense.
-  c.why_read = text(" (whose beta, read as a ", sizeof(T) == 8 ? "double" : "float", ", is ", beta, ')');
+  LibraryOperand c = as_updated(dense_operand(product.c_name(), product.c), keep);
   call.on({&a.rows, &a.columns, &a.values, &b, &c, &buffer}).run([=, &state = call.state()] {
     const auto entries = read_entries(state, product.a, a);
     if (!entries) return;
+    const auto alpha = static_cast<T>((*scale).real());
+    const auto beta = static_cast<T>((*keep).real());
     std::vector<T> sums;
     for (std::int64_t column = 0; column < product.c.columns; ++column) {
       sums.assign(static_cast<std::size_t>(product.c.rows), 0);

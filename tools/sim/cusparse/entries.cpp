@@ -11,7 +11,7 @@ LibraryOperand array_operand(std::string_view name, const void* array, std::int6
   return {.name = name,
           .memory = Rectangle::at(array, static_cast<std::uint64_t>(count) * element_bytes),
           .element_bytes = element_bytes,
-          .advice_if_too_large = advice};
+          .advice_if_too_large = std::string(advice)};
 }
 
 bool is_all_set(const LibraryOperand& operand) {

@@ -1,9 +1,11 @@
-// The frame that a call of cuBLAS or cuSPARSE runs in: its handle's stream, its scalars and its operands.
+// The frame that a call of a library runs in: its handle's stream, its scalars and its operands. It makes
+// one piece of work that reads device memory only when it runs, so a graph can run it many times.
 #pragma once
 
 #include <initializer_list>
+#include <map>
 
-#include "sim/runtime/rectangle.hpp"
+#include "sim/runtime/library_operand.hpp"
 
 namespace warpup::sim {
 
@@ -18,48 +20,28 @@ struct LibraryStatuses {
   int execution_failed;
 };
 
-// An array or a matrix in device memory.
-struct LibraryOperand {
-  std::string_view name;
-  Rectangle memory;
-  unsigned element_bytes = 0;
-  std::string_view advice_if_too_large;
-  bool is_read = true;  // all of it, so that all must be set
-  bool is_written = false;
-  std::string why_read;  // for a finding, where that is not plain: " (whose beta is 1)"
-
-  template <class T>
-  [[nodiscard]] T* data() const {
-    return memory.buffer == nullptr ? nullptr : reinterpret_cast<T*>(memory.bytes());
-  }
-
-  // As a result, whose old values matter only if `is_also_read`.
-  [[nodiscard]] LibraryOperand result(bool is_also_read) const {
-    return {name, memory, element_bytes, advice_if_too_large, is_also_read, true};
-  }
-};
+// For a library's GetProperty. Returns whether its arguments are legal.
+inline bool version_part(libraryPropertyType part, const std::array<int, 3>& version, int* value) {
+  const bool is_legal = value != nullptr && static_cast<std::size_t>(part) < version.size();
+  if (is_legal) *value = version.at(part);
+  return is_legal;
+}
 
 class LibraryCall {
  public:
   LibraryCall(Runtime& state, const LibraryHandle& handle, LibraryStatuses statuses)
-      : state_(state), handle_(handle), statuses_(statuses) {}
+      : state_(&state), handle_(handle), statuses_(statuses) {}
 
-  [[nodiscard]] Runtime& state() const { return state_; }
+  [[nodiscard]] Runtime& state() const { return *state_; }
+  [[nodiscard]] bool has_scalars_on_device() const { return handle_.has_scalars_on_device; }
 
-  // alpha or beta, from where the pointer mode says. What the call checks depends on it, so one on the device
-  // is read now.
-  template <class T>
-  T scalar(std::string_view name, const T* pointer) {
-    if (!handle_.has_scalars_on_device) return pointee(pointer, statuses_.invalid_value);
-    LibraryOperand operand = scalar_operand(name, pointer, sizeof(T));
-    T value{};
-    on({&operand}).run([&] { value = *operand.data<T>(); });
-    state_.streams.run_now(state_.streams.order.everything());
-    return value;
-  }
+  // alpha or beta, from where the pointer mode says. Only the work may look at its value.
+  LibraryScalar scalar(std::string_view name, const void* pointer, const NumberType& type);
 
-  // Checks the operands and finds their buffers, for the run() or give() that follows. As on a GPU, a bad
-  // pointer is not this call's error but a fault that shows later.
+  // A pointer that the library follows on the host. A null pointer or a device pointer is a finding.
+  void* on_host(std::string_view name, const void* pointer) const;
+
+  // Checks the operands and finds their buffers, for the run() or give() that follows.
   LibraryCall& on(std::initializer_list<LibraryOperand*> operands);
 
   // Puts `compute` into the handle's stream, so it has to capture by value. `in_place` allows a result to be
@@ -67,30 +49,36 @@ class LibraryCall {
   void run(std::function<void()> compute, bool in_place = false);
 
   // Likewise, and stores what it returns where the pointer mode says.
-  template <class T, class Compute>
-  void give(T* pointer, const Compute& compute) {
-    const auto value = std::make_shared<T>();
-    run([value, compute] { *value = compute(); });
-    if (!handle_.has_scalars_on_device) {
-      wait();
-      pointee(pointer, statuses_.invalid_value) = *value;
-      return;
-    }
-    LibraryOperand result = scalar_operand("result", pointer, sizeof(T)).result(false);
-    on({&result}).run([result, value] { *result.data<T>() = *value; });
-  }
+  void give(void* pointer, const NumberType& type, const std::function<Number()>& compute);
+
+  // Makes one piece of work of what `each` runs for 0 to count - 1.
+  void batch(int count, const std::function<void(int)>& each);
+
+  // The same for a batch whose matrices are named by arrays of pointers in device memory. `each` is called
+  // now with null pointers, to check the other arguments. The work calls it again for each number, with a
+  // copy of this call, so it has to capture by value.
+  using Each = std::function<void(LibraryCall& call, int number, std::span<void* const> pointers)>;
+  using PointerArray = std::pair<std::string_view, const void*>;
+  void batch(int count, std::initializer_list<PointerArray> arrays, const Each& each);
+
+  // An operand of one element.
+  static LibraryOperand scalar_operand(std::string_view name, const void* pointer, const NumberType& type);
 
  private:
-  static LibraryOperand scalar_operand(std::string_view name, const void* pointer, unsigned bytes);
+  enum class Mode : std::uint8_t { issuing, gathering, only_checking };
+
+  void issue();
   void wait();
 
-  Runtime& state_;
-  const LibraryHandle& handle_;
+  Runtime* state_;
+  LibraryHandle handle_;
   LibraryStatuses statuses_;
+  Mode mode_ = Mode::issuing;
+  bool follows_pointers_ = false;
+  std::map<std::pair<const void*, std::string_view>, LibraryScalar> scalars_;
+  std::vector<LibraryStep> first_steps_;  // one after another, as the loads of scalars
   std::vector<LibraryOperand> operands_;
+  std::vector<LibraryStep> steps_;
 };
-
-// For `compute`: it reads these bytes of an operand, counted from the operand's start.
-void expect_set(Runtime& state, const LibraryOperand& operand, std::uint64_t offset, std::uint64_t bytes);
 
 }  // namespace warpup::sim

@@ -28,12 +28,17 @@ class LibraryObjects {
     return std::bit_cast<Handle>(id);
   }
 
+  [[nodiscard]] bool has_made(const void* handle) const {
+    return entries_.contains(std::bit_cast<std::uint64_t>(handle));
+  }
+
   // One that does not exist is a finding, and ends the call.
   T& find(Runtime& state, const void* handle) { return entry(state, handle).object; }
 
   void destroy(Runtime& state, const void* handle) {
     Entry& found = entry(state, handle);
     found.destroyed = state.call();
+    found.object = {};
     std::uint64_t& live = state.live_library_objects[{found.created, &T::kKind}];
     live -= std::min<std::uint64_t>(live, 1);
   }

@@ -98,4 +98,13 @@ SCENARIO(sparse_rows_unsorted, "bad-call", "not sorted by row") {
 
 NO_MISTAKE(unset_x_in_an_empty_column) { run({.x_set = 3}); }
 
+NO_MISTAKE(sparse_older_descriptor) {
+  cusparseMatDescr_t matrix = nullptr;
+  cusparseCreateMatDescr(&matrix);
+  expect(cusparseSetMatIndexBase(matrix, CUSPARSE_INDEX_BASE_ONE) == CUSPARSE_STATUS_SUCCESS);
+  expect(cusparseGetMatIndexBase(matrix) == CUSPARSE_INDEX_BASE_ONE);
+  expect(cusparseGetMatType(matrix) == CUSPARSE_MATRIX_TYPE_GENERAL);
+  cusparseDestroyMatDescr(matrix);
+}
+
 }  // namespace
