@@ -68,6 +68,20 @@ Cost global_cost(const Access& access) {
   return {.actual = sectors, .ideal = rounded_up(elements * access.bytes, kSector)};
 }
 
+// Two lanes count once if they fill one sector of shared memory from one line of global memory.
+unsigned sectors_past_l1(const Transfer& copy) {
+  constexpr unsigned kLine = 128;
+  PerLane<std::uint64_t> targets{};
+  for (const Span& to : copy.writes) targets[to.lane] = (to.buffer->address + to.offset) / kSector;
+  PerLane<std::pair<std::uint64_t, std::uint64_t>> pairs;
+  std::size_t count = 0;
+  for (const Span& from : copy.sources)
+    pairs[count++] = {targets[from.lane], (from.buffer->address + from.offset) / kLine};
+  const std::span used = std::span(pairs).first(count);
+  std::ranges::sort(used);
+  return static_cast<unsigned>(count - std::ranges::unique(used).size());
+}
+
 Cost shared_cost(const Access& access) {
   const unsigned words = rounded_up(access.bytes, kBankWidth);
   if (access.is_contiguous) return {.actual = words, .ideal = words};

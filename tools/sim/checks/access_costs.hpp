@@ -16,4 +16,7 @@ Cost global_cost(const Access& access);
 // In wavefronts: passes over the 32 four-byte banks.
 Cost shared_cost(const Access& access);
 
+// The sectors that a cp.async.cg asks for.
+unsigned sectors_past_l1(const Transfer& copy);
+
 }  // namespace warpup::sim

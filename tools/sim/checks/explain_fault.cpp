@@ -2,20 +2,13 @@
 
 #include <utility>
 
+#include "sim/checks/explain_async_fault.hpp"
 #include "sim/checks/explain_bounds.hpp"
 #include "sim/checks/wording.hpp"
 #include "sim/text.hpp"
 
 namespace warpup::sim {
 namespace {
-
-struct Explanation {
-  FindingKind kind;
-  std::string title;
-  std::string detail;
-  std::string cause;
-  Facts facts;
-};
 
 const char* noun(AccessKind access) {
   return std::array{"read", "write", "atomic update"}.at(static_cast<std::size_t>(access));
@@ -166,6 +159,18 @@ Explanation explain(const WarpMaskFault& fault, const ThreadPlace& place) {
           text(called, ", and would wait for ever for ", lane_names(fault.missing), '.'), rule};
 }
 
+Explanation explain(const WarpgroupFault& fault, const ThreadPlace& place) {
+  return {FindingKind::barrier_divergence, "only part of a warpgroup reaches a wgmma instruction",
+          text(capitalized(thread_name(place)), " waits at it with ", fault.threads_here,
+               " of its warpgroup's 128 threads."),
+          "A warpgroup is four adjacent warps, of which the first has a multiple of 4 as its index. All of "
+          "them must run the same wgmma. Look for a branch that splits them, or a block that is too small."};
+}
+
+Explanation explain(const AsyncFault& fault, const ThreadPlace& place) {
+  return explain_async_fault(fault, place);
+}
+
 Explanation explain(const Hang& hang, const ThreadPlace& place) {
   const std::string who = capitalized(thread_name(place));
   if (hang.reason == Hang::too_long) {
@@ -275,6 +280,7 @@ void explain_fault(const Fault& fault, const Places& places, FindingLog& log) {
     if (memory->reason >= MemoryFault::host_pointer)
       finding.locations.push_back(places.of_call(place.launch, "launched"));
   }
+  if (const auto* async = std::get_if<AsyncFault>(&fault.cause)) add_async_locations(finding, *async, places);
   log.add({.kind = words.kind, .place = place.site, .call = place.site == kNoSite ? place.launch : kNoCall},
           count, [&] { return finding; });
 }

@@ -5,6 +5,14 @@
 
 namespace warpup::sim {
 
+struct Explanation {
+  FindingKind kind;
+  std::string title;
+  std::string detail;
+  std::string cause;
+  Facts facts;
+};
+
 // Logs what stopped a launch.
 void explain_fault(const Fault& fault, const Places& places, FindingLog& log);
 

@@ -1,5 +1,6 @@
 #include "sim/checks/explain_race.hpp"
 
+#include "sim/checks/explain_transfer.hpp"
 #include "sim/checks/wording.hpp"
 #include "sim/exec/addressing.hpp"
 #include "sim/exec/grid.hpp"
@@ -90,7 +91,12 @@ std::string likely_cause(const Warp& warp, const Access& access, const Race& rac
            "barrier "
            "fixes that: use an atomic such as atomicAdd, or give each thread an element of its own.";
   }
+  if (here.block != there.block && is_shared(access.buffer->memory)) {
+    return "__syncthreads() reaches only its own block. The blocks of a cluster need cluster.sync(), or an "
+           "mbarrier, between a write to distributed shared memory and another block's use of it.";
+  }
   if (here.block != there.block) return cause_between_blocks(warp, race, signalling);
+  if (std::string cause = doubt_about_mbarriers(warp); !cause.empty()) return cause;
   const bool in_one_warp = here.thread / kWarpSize == there.thread / kWarpSize;
   if (warp.instruction().ordering == Ordering::is_volatile) {
     return text("`volatile` makes the compiler keep each access, but it makes no thread wait. ",

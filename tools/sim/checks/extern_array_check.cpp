@@ -24,10 +24,20 @@ bool ExternArrayCheck::applies_to(const Kernel& kernel) {
 
 void ExternArrayCheck::block_started(const Block& block) { bytes_[block.slot()].clear(); }
 
+// Which name a transfer writes through is not known.
+void ExternArrayCheck::transfer_started(const Warp& /*warp*/, const Transfer& transfer) {
+  for (const Span& to : transfer.writes) {
+    if (to.buffer->memory != Memory::dynamic_shared) continue;
+    std::vector<Byte>& bytes = bytes_[to.buffer->block->slot()];
+    bytes.resize(to.buffer->size);
+    std::ranges::fill(std::span(bytes).subspan(to.offset, to.bytes), Byte{});
+  }
+}
+
 void ExternArrayCheck::accessed(const Warp& warp, const Access& access) {
   if (access.buffer->memory != Memory::dynamic_shared) return;
   const ptx::Variable* array = warp.instruction().meaning.extern_array;
-  std::vector<Byte>& bytes = bytes_[warp.block().slot()];
+  std::vector<Byte>& bytes = bytes_[access.buffer->block->slot()];
   bytes.resize(access.buffer->size);
   for (const unsigned lane : each_lane(access.lanes)) {
     const std::span value = std::span(bytes).subspan(access.offsets[lane], access.bytes);

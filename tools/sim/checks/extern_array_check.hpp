@@ -18,6 +18,7 @@ class ExternArrayCheck final : public Observer {
   static bool applies_to(const Kernel& kernel);
 
   void block_started(const Block& block) override;
+  void transfer_started(const Warp& warp, const Transfer& transfer) override;
   void accessed(const Warp& warp, const Access& access) override;
 
  private:

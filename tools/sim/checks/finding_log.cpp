@@ -27,6 +27,8 @@ bool explains(const Finding& cause, const Finding& other) {
   // Taking away __restrict__ does not fix a race.
   if (other.kind == FindingKind::aliasing && other.facts.clue != Facts::Clue::extern_arrays)
     return has_place(cause, other.locations[0]) && has_place(cause, other.locations[1]);
+  // Threads that do not wait for a copy get ahead of its mbarrier.
+  if (other.kind == FindingKind::deadlock) return cause.facts.clue == Facts::Clue::missed_phase;
   // A read that comes before the write it races with sees unset memory.
   if (other.kind == FindingKind::uninitialized) return has_place(cause, other.locations.front());
   // A write that races with a read on another line often races with itself too.

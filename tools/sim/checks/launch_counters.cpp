@@ -34,10 +34,17 @@ void count_global(Counters& counters, const Access& access) {
   const bool loads = access.kind == AccessKind::load;
   const Cost cost = global_cost(access);
   (loads ? counters.global_load_requests : counters.global_store_requests) += access.continues ? 0 : 1;
-  (loads ? counters.global_load_sectors : counters.global_store_sectors) += cost.actual;
+  (loads ? counters.global_load_sectors : counters.global_store_sectors) +=
+      access.bypasses_l1 ? 0 : cost.actual;
   (loads ? counters.global_load_ideal_sectors : counters.global_store_ideal_sectors) += cost.ideal;
   (loads ? counters.global_load_lanes : counters.global_store_lanes) += lanes;
   (loads ? counters.global_load_bytes : counters.global_store_bytes) += lanes * access.bytes;
+}
+
+std::uint64_t bytes_in(const std::vector<Span>& spans, LaneMask lanes = kAllLanes) {
+  std::uint64_t bytes = 0;
+  for (const Span& span : spans) bytes += has_lane(lanes, span.lane) ? span.bytes : 0;
+  return bytes;
 }
 
 bool is_poll(const Instruction& instruction, const Access& access) {
@@ -51,6 +58,7 @@ void LaunchCounters::block_started(const Block& block) {
   thread_accesses_[block.slot()].assign(block.warps().size(), Row{});
   bytes_held_.resize(thread_accesses_.size());
   bytes_held_[block.slot()] = {};
+  bulk_loads_.resize(thread_accesses_.size());
 }
 
 void LaunchCounters::block_ended(const Block& block) {
@@ -72,7 +80,8 @@ void LaunchCounters::follow_prefetch(const Warp& warp, const Access& access) {
   if (!is_shared(access.buffer->memory)) {
     held += loads ? bytes : 0;
   } else if (loads) {
-    at(warp.site()).shared_loads_during_prefetch += held > 0 && !access.continues ? 1 : 0;
+    const bool prefetches = held > 0 || bulk_loads_[warp.block().slot()] > 0;
+    at(warp.site()).shared_loads_during_prefetch += prefetches && !access.continues ? 1 : 0;
   } else if (!warp.instruction().in_toolkit) {  // the toolkit's copies are asynchronous from sm_80 on
     held -= std::min(held, bytes);
   }
@@ -92,6 +101,30 @@ void LaunchCounters::accessed(const Warp& warp, const Access& access) {
   Row& accesses = thread_accesses_[warp.block().slot()][warp.index()];
   const LaneMask lanes = access.lanes;
   for (unsigned lane = 0; lane < kWarpSize; ++lane) accesses[lane] += (lanes & kLaneBits[lane]) != 0 ? 1 : 0;
+}
+
+void LaunchCounters::transfer_started(const Warp& warp, const Transfer& transfer) {
+  Counters& counters = at(warp.site());
+  const std::uint64_t loaded = bytes_in(transfer.sources);
+  if (transfer.kind == Transfer::copy) {
+    counters.async_copy_bytes += loaded;
+    if (transfer.bypasses_l1) counters.global_load_sectors += sectors_past_l1(transfer);
+    return;
+  }
+  const std::uint64_t stored = transfer.kind == Transfer::bulk_store ? bytes_in(transfer.writes) : 0;
+  if (!transfer.is_echo) counters.global_load_bytes += loaded;
+  counters.global_store_bytes += stored;
+  counters.bulk_copy_bytes += (transfer.is_echo ? 0 : loaded) + stored;
+  if (transfer.kind == Transfer::bulk_load) ++bulk_loads_[transfer.slot];
+}
+
+void LaunchCounters::transfers_finished(const Warp& /*warp*/, const TransferWait& wait) {
+  for (const auto& [transfer, reads, writes] : wait.parts) {
+    if (writes != 0 && transfer->kind == Transfer::bulk_load) --bulk_loads_[transfer->slot];
+    if (transfer->kind != Transfer::copy) continue;
+    std::uint64_t& held = bytes_held_[transfer->slot][transfer->place.thread / kWarpSize];
+    held -= std::min(held, bytes_in(transfer->sources, writes));
+  }
 }
 
 void LaunchCounters::accessed_privately(const Warp& warp, const Access& access) {

@@ -20,6 +20,8 @@ class LaunchCounters final : public Observer {
   void read_active_mask(const Warp& warp) override;
   void lanes_met(const Warp& warp, LaneMask lanes, Collective kind) override;
   void diverged(const Warp& warp) override;
+  void transfer_started(const Warp& warp, const Transfer& transfer) override;
+  void transfers_finished(const Warp& warp, const TransferWait& wait) override;
 
   void add_to(Launch& launch, const Grid& grid) const;
 
@@ -34,6 +36,7 @@ class LaunchCounters final : public Observer {
   std::vector<Counters> by_site_;
   std::vector<PerLane<std::uint64_t>> bytes_held_;  // by resident block and warp
   std::vector<std::vector<Row>> thread_accesses_;   // by resident block and warp
+  std::vector<std::uint64_t> bulk_loads_;           // in flight, by resident block
   std::uint64_t working_threads_ = 0;
   std::uint32_t busiest_thread_accesses_ = 0;
 };

@@ -75,6 +75,18 @@ void LaunchTracer::accessed(const Warp& warp, const Access& access) {
   traced.ideal = cost.ideal;
 }
 
+// The load of a cp.async has been seen as an access, and this is its store.
+void LaunchTracer::transfer_started(const Warp& warp, const Transfer& transfer) {
+  if (transfer.kind != Transfer::copy) return;
+  const Span& first = transfer.writes.front();
+  Access store{.buffer = first.buffer, .kind = AccessKind::store, .bytes = first.bytes, .offsets = {}};
+  for (const Span& to : transfer.writes) {
+    store.lanes |= to.buffer == first.buffer ? lane_bit(to.lane) : 0;
+    store.offsets[to.lane] = to.offset;
+  }
+  accessed(warp, store);
+}
+
 void LaunchTracer::add_accesses(Trace& trace, const Places& places) const {
   for (const auto& [key, sample] : accesses_) {
     const auto& [site, stores, shared, name, allocated] = key;

@@ -16,6 +16,7 @@ class LaunchTracer final : public Observer {
   void accessed(const Warp& warp, const Access& access) override;
   void lanes_met(const Warp& warp, LaneMask lanes, Collective kind) override;
   void diverged(const Warp& warp) override;
+  void transfer_started(const Warp& warp, const Transfer& transfer) override;
 
   [[nodiscard]] Trace trace(const Places& places) const;
 

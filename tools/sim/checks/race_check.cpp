@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "sim/checks/explain_transfer.hpp"
 #include "sim/exec/grid.hpp"
 
 namespace warpup::sim {
@@ -61,6 +62,7 @@ RaceCheck::~RaceCheck() {
 
 void RaceCheck::block_started(const Block& block) {
   order_.start_block(block.slot(), block.index(), static_cast<unsigned>(block.warps().size()));
+  has_clusters_ = block.has_cluster() && block.warps().front().grid().kernel().program.maps_shared_memory;
 }
 
 void RaceCheck::block_resumed(const Block& block) { order_.resume_block(block.slot()); }
@@ -143,6 +145,24 @@ void RaceCheck::note_footprint(const Access& access) {
   }
 }
 
+Horizon RaceCheck::horizon_for(const Buffer& buffer) const {
+  // A block's own barrier does not order what the others of its cluster do to its shared memory.
+  const Clock shared_floor = has_clusters_ ? order_.cluster_start() : order_.last_barrier();
+  return {.floor = stamp::at(is_shared(buffer.memory) ? shared_floor : timeline_.floor()),
+          .turn = stamp::at(order_.turn_start()),
+          .barrier = stamp::at(order_.last_barrier())};
+}
+
+AccessHistory& RaceCheck::settled_history(const Warp& warp, Buffer& buffer) {
+  AccessHistory& history = AccessHistory::of(buffer);
+  const Horizon horizon = horizon_for(buffer);
+  if (!history.deferred.empty() && history.deferred.back().lane_zero >= horizon.floor)
+    record_deferred({warp, history.deferred.front().access, history, 0, horizon});
+  history.deferred.clear();
+  history.settle_rows(stamp::at(timeline_.host_floor()));
+  return history;
+}
+
 void RaceCheck::accessed(const Warp& warp, const Access& access) {
   const Instruction& instruction = warp.instruction();
   const bool relaxed = is_relaxed(warp, access);
@@ -153,17 +173,13 @@ void RaceCheck::accessed(const Warp& warp, const Access& access) {
   const bool writes = access.kind != AccessKind::load && instruction.ordering != Ordering::compare_and_swap;
   AccessHistory& history = AccessHistory::of(*access.buffer);
   if (access.bytes < 4) history.split_into_bytes_if_affordable();
-  const Stamp barrier = stamp::at(order_.last_barrier());
-  const Request request{
-      .warp = warp,
-      .access = access,
-      .history = history,
-      .lane_zero = stamp::at(timeline_.now()) | stamp::by(warp.index() * kWarpSize) |
-                   Stamp{warp.site()} << stamp::kSiteShift | (writes ? stamp::kWrites : 0) |
-                   (relaxed ? stamp::kRelaxed : 0),
-      .horizon = {.floor = is_shared(access.buffer->memory) ? barrier : stamp::at(timeline_.floor()),
-                  .turn = stamp::at(order_.turn_start()),
-                  .barrier = barrier}};
+  const Request request{.warp = warp,
+                        .access = access,
+                        .history = history,
+                        .lane_zero = stamp::at(timeline_.now()) | stamp::by(warp.index() * kWarpSize) |
+                                     Stamp{warp.site()} << stamp::kSiteShift | (writes ? stamp::kWrites : 0) |
+                                     (relaxed ? stamp::kRelaxed : 0),
+                        .horizon = horizon_for(*access.buffer)};
   if (!history.deferred.empty() && history.deferred.back().lane_zero < request.horizon.floor)
     history.deferred.clear();
   if (writes) record_deferred(request);
@@ -258,8 +274,8 @@ void RaceCheck::overwrite(const Request& request) {
 }
 
 std::uint64_t RaceCheck::block_of(const Request& request, Stamp earlier) const {
-  return is_shared(request.access.buffer->memory) ? request.warp.block().index()
-                                                  : order_.block_at(stamp::time(earlier));
+  return is_shared(request.access.buffer->memory) && !has_clusters_ ? request.warp.block().index()
+                                                                    : order_.block_at(stamp::time(earlier));
 }
 
 bool RaceCheck::is_concurrent(const Request& request, Stamp earlier, unsigned lane) const {
@@ -282,6 +298,7 @@ void RaceCheck::check(const Request& request, Stamp earlier, unsigned lane) {
     streams_.check(earlier, mine, *access.buffer, access.offsets[lane] / access.bytes);
     return;
   }
+  if (order_.was_just_in_view(earlier, stamp::thread(mine))) return;
   if (!is_concurrent(request, earlier, lane) && !lacks_acquire(request, earlier, lane)) return;
   const std::uint64_t block = block_of(request, earlier);
   // The reader is most likely one of those that wrote the same value.
@@ -304,7 +321,12 @@ void RaceCheck::report(const Warp& warp, const Access& access, const Race& race)
                             .place = std::min(site, other_site),
                             .other_place = std::max(site, other_site),
                             .call = site == kNoSite ? timeline_.current().call : kNoCall};
-  log_.add(key, 1, [&] { return explain_race(warp, access, race, signalling_); });
+  log_.add(key, 1, [&] {
+    const Landing* landing = order_.landing_at(stamp::time(race.earlier));
+    if (landing == nullptr) return explain_race(warp, access, race, signalling_);
+    return explain_race_with_landed(warp, use_of(warp, access, race.lane), race.earlier, race.block,
+                                    *landing);
+  });
 }
 
 }  // namespace warpup::sim

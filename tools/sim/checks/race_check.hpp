@@ -27,6 +27,11 @@ class RaceCheck final : public Observer {
   void fenced(const Warp& warp, LaneMask lanes, Scope scope) override;
   void lanes_met(const Warp& warp, LaneMask lanes, Collective kind) override;
 
+  // For the check of transfers, which keeps its accesses in the same histories.
+  [[nodiscard]] ThreadOrder& order() { return order_; }
+  [[nodiscard]] Horizon horizon_for(const Buffer& buffer) const;
+  AccessHistory& settled_history(const Warp& warp, Buffer& buffer);
+
  private:
   struct Request;
 
@@ -50,6 +55,7 @@ class RaceCheck final : public Observer {
   ThreadOrder order_;
   AtomicScopes scopes_;
   Signalling signalling_;
+  bool has_clusters_ = false;
   std::map<std::pair<Buffer*, bool>, Footprint> footprints_;
 };
 

@@ -19,7 +19,7 @@ void ThreadOrder::Meetings::meet(LaneMask members, LaneMask live, Clock now) {
   for (const unsigned member : each_lane(members)) pairs[member] = joined;
 }
 
-void ThreadOrder::Learned::join(const Learned& other) {
+void Learned::join(const Learned& other) {
   flag = std::max(flag, other.flag);
   from_block = std::max(from_block, other.from_block);
   from_device = std::max(from_device, other.from_device);
@@ -50,6 +50,7 @@ void ThreadOrder::pass_barrier(LaneMask warps, LaneMask live_warps) {
   current_->any_barrier = timeline_.tick();
   current_->warps.meet(warps, live_warps, current_->any_barrier);
   current_->learned_by_all = current_->learned_by_any;
+  if (!current_->views.empty()) share_views(warps, kAllLanes);
 }
 
 void ThreadOrder::meet(unsigned warp, LaneMask lanes, LaneMask live_lanes, Collective kind) {
@@ -59,6 +60,7 @@ void ThreadOrder::meet(unsigned warp, LaneMask lanes, LaneMask live_lanes, Colle
   } else {
     order.exchanged = timeline_.tick();
   }
+  if (!current_->views.empty()) share_views(lane_bit(warp), lanes);
   if (!order.lanes_differ) return;
   Learned latest;
   for (const unsigned lane : each_lane(lanes)) latest.join(order.learned[lane]);
@@ -78,6 +80,7 @@ void ThreadOrder::release(unsigned warp, LaneMask lanes, Scope scope, SiteId sit
       covered = has_lane(lanes, lane) ? now : std::max(covered, synced.between(first_lane(lanes), lane));
     }
   };
+  if (!current_->views.empty()) publish_views(warp, lanes, scope);
   current_->widest_release = std::max(current_->widest_release, scope);
   Published& to_block = published_to_block_[current_->index];
   publish(to_block);
@@ -91,7 +94,7 @@ void ThreadOrder::release(unsigned warp, LaneMask lanes, Scope scope, SiteId sit
   // What a flag has handed over within the block is passed on.
   Learned learned;
   for (const unsigned lane : each_lane(lanes)) learned.join(learned_by((warp * kWarpSize) + lane));
-  to_device.threads.resize(to_block.threads.size());
+  to_device.threads.resize(std::max(to_device.threads.size(), to_block.threads.size()));
   for (std::size_t thread = 0; thread < to_block.threads.size(); ++thread) {
     Clock& covered = to_device.threads[thread];
     covered = std::max(covered, std::min(to_block.threads[thread], learned.flag));
@@ -125,13 +128,14 @@ std::uint64_t ThreadOrder::block_at(Clock time) const {
   return std::prev(std::ranges::upper_bound(turns_, time, {}, &Turn::start))->block;
 }
 
-ThreadOrder::Learned ThreadOrder::learned_by(unsigned thread) const {
+Learned ThreadOrder::learned_by(unsigned thread) const {
   Learned learned = current_->lanes[thread / kWarpSize].learned[thread % kWarpSize];
   learned.join(current_->learned_by_all);
   return learned;
 }
 
 bool ThreadOrder::have_met_since(Stamp earlier, std::uint64_t block, unsigned thread) const {
+  if (!current_->views.empty() && is_in_view_of(thread, earlier, block)) return true;
   if (block != current_->index) return false;
   const Clock time = stamp::time(earlier);
   const unsigned other = stamp::thread(earlier);

@@ -19,12 +19,39 @@ struct Gap {
   SiteId narrow = kNoSite;  // the line whose scope is too narrow
 };
 
+// When a thread last read a flag, and the last such read that an acquire of each scope has followed.
+struct Learned {
+  Clock flag = 0;
+  Clock from_block = 0;
+  Clock from_device = 0;
+
+  void join(const Learned& other);
+};
+
+// A vector clock: what comes before some point, in one cluster.
+struct View {
+  std::vector<Clock> threads;   // by rank and thread: its accesses before this time
+  std::vector<Clock> landings;  // by Signal::id: the transfers that it has finished before this time
+  Learned learned;
+
+  void join(const View& other);
+  void see_landings(std::uint32_t signal, Clock now);
+};
+
+// Transfers count as accesses of the thread whose wait finished them, at a time that is theirs alone.
+struct Landing {
+  Clock time = 0;
+  std::optional<std::uint32_t> signal;  // which orders them for other threads too
+  Transfer::Kind kind = Transfer::copy;
+  SiteId wait = kNoSite;
+};
+
 // Happens-before among the threads of one launch.
 //
-// Barriers and __syncwarp are tracked exactly. Flags and locks are tracked leniently: an access is ordered
-// before mine if a fence of its thread (or of one that had synchronised with it) covers it, and I (or one
-// whom I have synchronised with) have since read a flag. Which flag is not checked. A load also
-// needs an acquire or a fence after that.
+// Barriers, mbarriers and __syncwarp are tracked exactly. Flags and locks are tracked leniently: an access is
+// ordered before mine if a fence of its thread (or of one that had synchronised with it) covers it, and I (or
+// one whom I have synchronised with) have since read a flag. Which flag is not checked. A load also needs an
+// acquire or a fence after that.
 class ThreadOrder {
  public:
   explicit ThreadOrder(Timeline& timeline) : timeline_(timeline), launch_start_(timeline.tick()) {}
@@ -61,15 +88,28 @@ class ThreadOrder {
   // For an access that does not precede, or is not acquired.
   [[nodiscard]] Gap gap(Stamp earlier, std::uint64_t block, unsigned thread) const;
 
- private:
-  // When a thread last read a flag, and the last such read that an acquire of each scope has followed.
-  struct Learned {
-    Clock flag = 0;
-    Clock from_block = 0;
-    Clock from_device = 0;
+  // For a program that is asynchronous; thread_views.cpp has these. `blocks` are the cluster's, by rank.
+  void join_cluster(std::vector<std::uint64_t> blocks, Clock start);
+  [[nodiscard]] Clock cluster_start() const { return current_->cluster_start; }
+  void end_reads(unsigned warp) { current_->lanes[warp].exchanged = timeline_.tick(); }
 
-    void join(const Learned& other);
-  };
+  // Adds all that comes before the lanes' next steps to the view; or the other way round.
+  void add_past(unsigned warp, LaneMask lanes, View& view);
+  void learn(unsigned warp, LaneMask lanes, const View& view);
+  [[nodiscard]] bool is_in(const View& view, Stamp earlier, std::uint64_t block) const;
+  [[nodiscard]] bool has_heard_from(std::uint64_t block, unsigned thread) const;
+
+  // Returns its time. Tick before the next access.
+  Clock add_landing(Landing landing);
+  [[nodiscard]] const Landing* landing_at(Clock time) const;
+
+  // A short cut: whether the last access that a view has ordered was this one, for the same view.
+  [[nodiscard]] bool was_just_in_view(Stamp earlier, unsigned thread) const {
+    return earlier == last_in_view_.first && view_of(thread) == last_in_view_.second;
+  }
+
+ private:
+  using SharedView = std::shared_ptr<const View>;
 
   // When each of 32 members last synchronised with each other one, directly or through a third.
   struct Meetings {
@@ -99,6 +139,9 @@ class ThreadOrder {
     std::unordered_set<std::uint64_t> flag_words;
     Scope widest_release = Scope::none;
     SiteId narrow_acquire = kNoSite;
+    std::vector<std::uint64_t> cluster;
+    Clock cluster_start = 0;
+    std::vector<SharedView> views;  // by thread; empty unless the program is asynchronous
   };
 
   // The accesses of one block that its fences cover.
@@ -114,6 +157,14 @@ class ThreadOrder {
     std::uint64_t block;
   };
 
+  [[nodiscard]] const View* view_of(unsigned thread) const {
+    return current_->views.empty() ? nullptr : current_->views[thread].get();
+  }
+  [[nodiscard]] std::size_t first_thread_of(std::uint64_t block) const;
+  [[nodiscard]] bool is_in_view_of(unsigned thread, Stamp earlier, std::uint64_t block) const;
+  void share_views(LaneMask warps, LaneMask lanes);
+  void publish_views(unsigned warp, LaneMask lanes, Scope scope);
+
   [[nodiscard]] Learned learned_by(unsigned thread) const;
   [[nodiscard]] bool have_met_since(Stamp earlier, std::uint64_t block, unsigned thread) const;
   [[nodiscard]] static bool covers(const PublishedByBlock& all, Stamp earlier, std::uint64_t block);
@@ -126,6 +177,8 @@ class ThreadOrder {
   std::vector<Turn> turns_;
   PublishedByBlock published_to_block_;
   PublishedByBlock published_to_device_;
+  std::vector<Landing> landings_;
+  mutable std::pair<Stamp, const View*> last_in_view_;
 };
 
 }  // namespace warpup::sim

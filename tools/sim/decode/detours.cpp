@@ -45,7 +45,8 @@ class Flow {
 
   static bool is_meeting(const Function& function, const Instruction& instruction) {
     if (instruction.step == Step::collective) return true;
-    if (instruction.step != Step::call) return instruction.step == Step::barrier && !instruction.sources[1];
+    if (instruction.step != Step::call)
+      return instruction.step == Step::barrier && instruction.sources[0] && !instruction.sources[1];
     const Function* callee = function.calls[instruction.detail].callee;
     return callee != nullptr && callee->has_meeting;
   }

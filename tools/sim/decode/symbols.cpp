@@ -46,7 +46,7 @@ void Symbols::declare(const ptx::Variable& variable) {
   } else if (variable.range != 0) {
     scope.register_ranges[variable.name] = &variable;
   } else {
-    scope.symbols[variable.name] = temporary(variable.type.bits);
+    scope.symbols[variable.name] = new_register(variable.type);
   }
 }
 
@@ -76,7 +76,7 @@ Symbols::Symbol Symbols::find(std::string_view name) {
     // Registers get their rows when first named, as most that a range declares never are.
     if (const auto range = scope.register_ranges.find(stem);
         stem != name && range != scope.register_ranges.end()) {
-      return scope.symbols[name] = temporary(range->second->type.bits);
+      return scope.symbols[name] = new_register(range->second->type);
     }
   }
   return {};
@@ -92,6 +92,12 @@ const ptx::Label& Symbols::label(std::string_view name) const {
 Register Symbols::temporary(unsigned bits) {
   const Register reg{.row = function_.rows, .bits = static_cast<std::uint8_t>(bits)};
   function_.rows += reg.rows();
+  return reg;
+}
+
+Register Symbols::new_register(ptx::Type type) {
+  const Register reg = temporary(type.bits);
+  if (type.kind == ptx::Type::predicate) predicates_.insert(reg.row);
   return reg;
 }
 

@@ -32,6 +32,8 @@ class Symbols {
   Symbol find(std::string_view name);
   [[nodiscard]] const ptx::Label& label(std::string_view name) const;
 
+  [[nodiscard]] bool is_predicate(Register reg) const { return predicates_.contains(reg.row); }
+
   Register temporary(unsigned bits);
   Register literal(std::uint64_t value, unsigned bits);
   Register carry_flag();
@@ -54,6 +56,8 @@ class Symbols {
     std::unordered_map<std::string_view, const ptx::Variable*> register_ranges;
   };
 
+  Register new_register(ptx::Type type);
+
   Function& function_;
   bool is_unoptimised_;
   std::vector<Scope> scopes_{1};
@@ -61,6 +65,7 @@ class Symbols {
   std::map<std::pair<std::size_t, std::string_view>, const ptx::Label*> labels_;
   std::map<std::pair<std::uint64_t, bool>, std::uint32_t> literals_;
   std::unordered_map<std::uint32_t, std::uint32_t> shared_arrays_;
+  std::set<std::uint32_t> predicates_;  // rows
   Register carry_flag_;
   LocalSlot stack_;
   std::set<std::int64_t> stack_offsets_;

@@ -18,7 +18,21 @@ Extent whole(Buffer* buffer) {
                            : Extent{.buffer = buffer, .address = buffer->address, .size = buffer->size};
 }
 
+std::optional<RemoteAddress> as_remote(const Warp& warp, std::uint64_t address) {
+  return warp.grid().kernel().program.maps_shared_memory ? RemoteAddress::of(address - kSharedWindow)
+                                                         : std::nullopt;
+}
+
+Extent remote_extent(const Warp& warp, RemoteAddress remote) {
+  const std::vector<Block*>& blocks = warp.block().cluster().blocks();
+  Extent extent =
+      whole(remote.rank < blocks.size() ? blocks[remote.rank]->shared_array(remote.array) : nullptr);
+  extent.address = kSharedWindow + remote.start(extent.address);
+  return extent;
+}
+
 Extent extent_around(Warp& warp, std::uint64_t address) {
+  if (const auto remote = as_remote(warp, address)) return remote_extent(warp, *remote);
   if (in_shared_window(address))
     return whole(warp.block().shared_array((address - kSharedWindow) >> kSharedSlotBits));
   if (!in_local_window(address)) return whole(warp.grid().machine().memory.find(address));
@@ -38,6 +52,9 @@ bool is_global_flag(const Warp& warp, const Access& access) {
 // Where a bad address most likely came from.
 Extent extent_to_blame(Warp& warp, std::uint64_t address) {
   if (in_local_window(address)) return extent_around(warp, address);
+  if (const Extent remote = extent_around(warp, address);
+      remote.buffer != nullptr && as_remote(warp, address))
+    return remote;
   if (!in_shared_window(address)) return whole(warp.grid().machine().memory.nearest(address));
   if (Buffer* named = warp.block().shared_array(warp.instruction().shared_array)) return whole(named);
   const Extent around = extent_around(warp, address);
@@ -52,6 +69,11 @@ bool fits(const Extent& extent, std::uint64_t address, unsigned bytes) {
                         const Access& access) {
   const unsigned first = first_lane(lanes);
   const std::uint64_t address = addresses[first];
+  if (const auto remote = as_remote(warp, address);
+      remote && remote->array == RemoteAddress::kNoBlock && remote->rank == 0) {
+    throw Fault(warp.place(first), AsyncFault{.reason = AsyncFault::no_such_block,
+                                              .number = std::ssize(warp.block().cluster().blocks())});
+  }
   const Extent extent = extent_to_blame(warp, address);
   MemoryFault fault{.reason = MemoryFault::read_only,
                     .access = access.kind,
@@ -143,6 +165,43 @@ void resolve(Warp& warp, const PerLane<std::uint64_t>& addresses, LaneMask lanes
       access.offsets[lane] = LocalMemory::position(lane, extent.offset + access.offsets[lane]);
     }
   }
+}
+
+Span locate(Warp& warp, unsigned lane, std::uint64_t address, unsigned bytes, AccessKind kind) {
+  Access access;
+  access.kind = kind;
+  access.bytes = bytes;
+  PerLane<std::uint64_t> addresses;
+  addresses.fill(address);
+  resolve(warp, addresses, lane_bit(lane), access);
+  return {.buffer = access.buffer, .offset = access.offsets[lane], .bytes = bytes, .lane = lane};
+}
+
+Span locate_shared(Warp& warp, unsigned lane, std::uint64_t address, unsigned bytes, AccessKind kind) {
+  const Span span = locate(warp, lane, address, bytes, kind);
+  if (is_shared(span.buffer->memory)) return span;
+  throw Fault(warp.place(lane), AsyncFault{.reason = AsyncFault::not_shared, .buffer = *span.buffer});
+}
+
+Span locate_global(Warp& warp, unsigned lane, std::uint64_t address, unsigned bytes, AccessKind kind) {
+  const Span span = locate(warp, lane, address, bytes, kind);
+  if (is_global(span.buffer->memory)) return span;
+  throw Fault(warp.place(lane), AsyncFault{.reason = AsyncFault::not_global, .buffer = *span.buffer});
+}
+
+// A bad rank is no mistake until the address is used.
+std::uint64_t address_in_block(Warp& warp, std::uint64_t address, std::uint32_t rank) {
+  const std::vector<Block*>& blocks = warp.block().cluster().blocks();
+  if (rank >= blocks.size()) return kSharedWindow + RemoteAddress{.array = RemoteAddress::kNoBlock}.start(0);
+  if (!in_shared_window(address)) return address;
+  const Extent extent = extent_to_blame(warp, address);
+  if (extent.buffer == nullptr) return address;
+  const auto& arrays = extent.buffer->block->shared_arrays();
+  const auto array = std::ranges::find(arrays, extent.buffer, &std::unique_ptr<Buffer>::get) - arrays.begin();
+  const RemoteAddress remote{.rank = rank, .array = static_cast<std::uint32_t>(array)};
+  const std::uint64_t own = extent.buffer->address;
+  return (blocks[rank] == &warp.block() ? own : kSharedWindow + remote.start(own)) +
+         (address - extent.address);
 }
 
 void prepare_store(Warp& warp, const Access& access, bool only_writes) {

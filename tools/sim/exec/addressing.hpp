@@ -13,6 +13,14 @@ void compute_addresses(const Warp& warp, const Instruction& instruction, PerLane
 // bytes must be set. Throws Fault if the first lane's address is no good.
 void resolve(Warp& warp, const PerLane<std::uint64_t>& addresses, LaneMask lanes, Access& access);
 
+// Where one lane's access goes, with `bytes` a power of two. These tell no observer, and throw Fault.
+Span locate(Warp& warp, unsigned lane, std::uint64_t address, unsigned bytes, AccessKind kind);
+Span locate_shared(Warp& warp, unsigned lane, std::uint64_t address, unsigned bytes, AccessKind kind);
+Span locate_global(Warp& warp, unsigned lane, std::uint64_t address, unsigned bytes, AccessKind kind);
+
+// The generic address of the same place in the shared memory of another block of the cluster.
+std::uint64_t address_in_block(Warp& warp, std::uint64_t address, std::uint32_t rank);
+
 void notify_observers(Warp& warp, const Access& access);
 
 // Call before the access changes its buffer. It `only_writes` if the old bytes do not matter to it.

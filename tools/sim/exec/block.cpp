@@ -18,13 +18,19 @@ Block::Block(Grid& grid, unsigned slot) : grid_(grid), slot_(slot) {
     buffer->size = array.is_dynamic ? grid_.launch().dynamic_shared_bytes : array.size;
     buffer->allocated = array.is_dynamic ? grid_.launch().call : kNoCall;
     buffer->address = kSharedWindow + array.address;
+    buffer->block = this;
     buffer->allocate_storage();
     shared_.push_back(std::move(buffer));
   }
 }
 
-void Block::start(std::uint64_t index) {
+void Block::start(std::uint64_t index, std::shared_ptr<Cluster> cluster) {
   index_ = index;
+  cluster_ = std::move(cluster);
+  if (cluster_) {
+    mbarriers_ = {};
+    warpgroup_signals_.clear();
+  }
   coordinates_ = unflatten(index, grid_.launch().grid);
   barriers_ = {};
   detours_.clear();
@@ -42,30 +48,40 @@ Warp& Block::warp_in_turn(std::size_t position) {
   return warps_[grid_.scrambler() != nullptr ? warps_.size() - 1 - position : position];
 }
 
+Block::Activity Block::run_warps() {
+  Activity activity;
+  for (std::size_t i = 0; i < warps_.size(); ++i) {
+    Warp& warp = warp_in_turn(i);
+    if (!grid_.is_stalled(warp)) warp.take_turn();
+  }
+  for (const Warp& warp : warps_) {
+    const bool is_stalled = grid_.is_stalled(warp);
+    activity.is_live |= warp.live_lanes() != 0;
+    activity.is_waiting |= is_stalled;
+    for (const Path& path : warp.paths()) {
+      activity.can_run |= !is_stalled && path.state == Path::ready;
+      activity.is_waiting |= path.state == Path::yielded;
+      activity.is_blocked |= path.state >= Path::at_cluster_barrier;
+    }
+  }
+  return activity;
+}
+
 Block::Progress Block::take_turn() {
   turn_ends_at_ = grid_.instructions() + (Grid::kWarpTurn * warps_.size());
   for (;;) {
     const std::uint64_t changes = grid_.memory_changes();
-    bool is_live = false;
-    bool can_run = false;
-    bool is_waiting = false;
-    for (std::size_t i = 0; i < warps_.size(); ++i) {
-      Warp& warp = warp_in_turn(i);
-      if (!grid_.is_stalled(warp)) warp.take_turn();
-      const bool is_stalled = grid_.is_stalled(warp);
-      is_live |= warp.live_lanes() != 0;
-      is_waiting |= is_stalled;
-      for (const Path& path : warp.paths()) {
-        can_run |= !is_stalled && path.state == Path::ready;
-        is_waiting |= path.state == Path::yielded;
-      }
-    }
-    if (!is_live) return Progress::finished;
+    auto [is_live, can_run, is_waiting, is_blocked] = run_warps();
+    if (!is_live) break;
     can_run |= release_barriers();
-    if (!can_run && !is_waiting) report_stuck();
-    if (!can_run && changes == grid_.memory_changes()) return Progress::waiting;
+    can_run |= is_blocked && release_cluster_barrier();
+    if (!can_run && !is_waiting && !is_blocked) report_stuck();
+    if (!can_run && changes == grid_.memory_changes())
+      return is_waiting ? Progress::waiting : Progress::blocked;
     if (grid_.instructions() >= turn_ends_at_) return is_waiting ? Progress::waiting : Progress::busy;
   }
+  if (cluster_) finish_transfers_at_exit();
+  return Progress::finished;
 }
 
 std::size_t Block::digest() const {

@@ -34,10 +34,30 @@ bool waits_at_barrier(const Warp& warp) {
   throw Fault(warp.place(path), fault);
 }
 
+[[noreturn]] void report_incomplete_warpgroup(const Warp& warp, const Path& path) {
+  WarpgroupFault fault;
+  for (const Warp& member : warp.block().warps()) {
+    for (const Path& other : member.paths()) {
+      if (member.index() / 4 == warp.index() / 4 && other.next == path.next)
+        fault.threads_here += lane_count(other.lanes);
+    }
+  }
+  throw Fault(warp.place(path), fault);
+}
+
 }  // namespace
 
 void Block::arrive(Warp& warp, Path& path) {
   const Instruction& instruction = *path.next;
+  const auto kind = static_cast<BarrierKind>(instruction.detail);
+  if (kind == BarrierKind::cluster) {
+    path.state = Path::at_cluster_barrier;
+    return;
+  }
+  if (kind == BarrierKind::warpgroup) {
+    arrive_with_warpgroup(warp, path);
+    return;
+  }
   const unsigned lane = first_lane(path.lanes);
   const auto id = static_cast<unsigned>(warp.registers[instruction.sources[0]][lane] % barriers_.size());
   Barrier& barrier = barriers_[id];
@@ -48,7 +68,7 @@ void Block::arrive(Warp& warp, Path& path) {
     barrier.votes += lane_count(path.lanes);
     barrier.true_votes += lane_count(path.lanes & true_lanes(warp.registers[vote]));
   }
-  if (static_cast<BarrierKind>(instruction.detail) == BarrierKind::arrive) {
+  if (kind == BarrierKind::arrive) {
     barrier.arrived |= lane_bit(warp.index());
     ++path.next;
   } else {
@@ -128,6 +148,7 @@ void Block::report_stuck() const {
   for (const Warp& warp : warps_) {
     for (const Path& path : warp.paths()) {
       if (path.state == Path::at_warp_wide) report_incomplete_warp(warp, path);
+      if (path.state == Path::at_warpgroup) report_incomplete_warpgroup(warp, path);
       if (path.state != Path::at_collective) continue;
       const LaneMask mask = warp.exchange.masks[first_lane(path.lanes)];
       const LaneMask same_mask =

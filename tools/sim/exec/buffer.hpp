@@ -54,6 +54,7 @@ struct BufferLabel {
 };
 
 class AccessHistory;
+class Block;
 
 // One allocation, array or variable.
 struct Buffer : BufferLabel {
@@ -62,6 +63,7 @@ struct Buffer : BufferLabel {
 
   std::uint64_t address = 0;
   int device = 0;
+  Block* block = nullptr;         // whose shared memory it is
   std::uint8_t* bytes = nullptr;  // null once freed
   ByteState* states = nullptr;    // null where the host can write unseen, so that all counts as set
   bool all_set = true;            // if so, `states` need not be read

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sim/exec/address_trace.hpp"
+#include "sim/exec/async_fault.hpp"
 #include "sim/exec/buffer.hpp"
 #include "sim/ir/lanes.hpp"
 
@@ -46,6 +47,11 @@ struct WarpMaskFault {
   bool is_warp_wide = false;  // the instruction takes no mask, and needs all 32 lanes
 };
 
+// The four warps of a warpgroup do not all reach an instruction that needs them.
+struct WarpgroupFault {
+  unsigned threads_here = 0;
+};
+
 struct Hang {
   enum Reason : std::uint8_t { waits_for_ever, repeats_for_ever, too_long };
   Reason reason = too_long;
@@ -77,7 +83,8 @@ struct BadFormat {
 };
 
 struct Fault : std::exception {
-  using Cause = std::variant<MemoryFault, BarrierFault, WarpMaskFault, Hang, StackOverflow, Abort, BadFormat>;
+  using Cause = std::variant<MemoryFault, BarrierFault, WarpMaskFault, WarpgroupFault, Hang, StackOverflow,
+                             Abort, BadFormat, AsyncFault>;
 
   Fault(const ThreadPlace& where, Cause why) : place(where), cause(std::move(why)) {}
 

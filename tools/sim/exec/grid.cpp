@@ -1,11 +1,13 @@
 #include "sim/exec/grid.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <utility>
 
 namespace warpup::sim {
 namespace {
 
+constexpr std::uint64_t kInstructionsPerWait = 64;
 constexpr int kLocalSlotBits = 40;
 constexpr std::uint64_t kLocalSlotMiddle = std::uint64_t{1} << (kLocalSlotBits - 1);
 
@@ -26,7 +28,7 @@ void Grid::scramble() {
 
 void Grid::run(std::uint64_t instruction_limit) {
   run_blocks(instruction_limit);
-  if (resident_.empty() && (started_ == volume(launch_.grid) || !admit_block())) return;
+  if (resident_.empty() && (started_ == launch_.clusters() || !admit_cluster())) return;
   throw Fault(resident_.front()->running_thread(), Hang{.reason = Hang::too_long, .blocks_not_started = 0});
 }
 
@@ -43,11 +45,22 @@ void Grid::rehearse(std::uint64_t instruction_budget) {
 bool Grid::run_alone(std::uint64_t index, std::uint64_t instruction_budget, UndoLog* undo_log) try {
   undo_log_ = undo_log;
   const std::uint64_t limit = instructions_ + instruction_budget;
-  Block block(*this, 0);
-  block.start(index);
-  Block::Progress progress = Block::Progress::busy;
-  while (progress == Block::Progress::busy && instructions_ < limit) progress = block.take_turn();
-  return progress == Block::Progress::finished;
+  std::deque<Block> blocks;
+  std::vector<Block*> running;
+  for (unsigned rank = 0; rank < volume(launch_.cluster); ++rank)
+    running.push_back(&blocks.emplace_back(*this, rank));
+  start_cluster(index, running);
+  for (bool goes_on = true; goes_on && instructions_ < limit;) {
+    const std::uint64_t changes = memory_changes_;
+    goes_on = false;
+    std::erase_if(running, [&](Block* block) {
+      const Block::Progress progress = block->take_turn();
+      goes_on |= progress == Block::Progress::busy || progress == Block::Progress::finished ||
+                 (progress == Block::Progress::blocked && changes != memory_changes_);
+      return progress == Block::Progress::finished;
+    });
+  }
+  return running.empty();
 } catch (const RehearsalEnds&) {
   return false;
 }
@@ -74,28 +87,54 @@ InstructionCounts Grid::instructions_by_class() const {
   return total;
 }
 
-bool Grid::admit_block() {
-  const std::uint64_t count = volume(launch_.grid);
-  if (started_ == count || resident_.size() >= launch_.resident_blocks) return false;
-  if (vacant_.empty()) {
-    blocks_.push_back(std::make_unique<Block>(*this, static_cast<unsigned>(blocks_.size())));
-    vacant_.push_back(blocks_.back().get());
+void Grid::start_cluster(std::uint64_t index, std::span<Block* const> blocks) const {
+  if (blocks.size() == 1 && !kernel_.program.is_asynchronous) {
+    blocks.front()->start(index, nullptr);
+    return;
   }
-  Block& block = *resident_.emplace_back(vacant_.back());
-  vacant_.pop_back();
+  const auto cluster = std::make_shared<Cluster>(std::vector(blocks.begin(), blocks.end()));
+  for (unsigned rank = 0; rank < blocks.size(); ++rank)
+    blocks[rank]->start(block_of_cluster(launch_.grid, launch_.cluster, index, rank), cluster);
+}
+
+// The others of its cluster can reach a block for as long as they run.
+void Grid::vacate(Block& block) {
+  if (!block.has_cluster()) {
+    vacant_.push_back(&block);
+  } else if (const Cluster& cluster = block.cluster(); cluster.has_ended()) {
+    vacant_.insert(vacant_.end(), cluster.blocks().begin(), cluster.blocks().end());
+  }
+}
+
+bool Grid::admit_cluster() {
+  const std::uint64_t count = launch_.clusters();
+  const std::size_t size = volume(launch_.cluster);
+  if (started_ == count || (!resident_.empty() && resident_.size() + size > launch_.resident_blocks))
+    return false;
+  for (std::size_t rank = 0; rank < size; ++rank) {
+    if (vacant_.empty()) {
+      blocks_.push_back(std::make_unique<Block>(*this, static_cast<unsigned>(blocks_.size())));
+      vacant_.push_back(blocks_.back().get());
+    }
+    resident_.push_back(vacant_.back());
+    vacant_.pop_back();
+  }
   // The edges of the data are where the mistakes are, so a rehearsal takes the last block early.
   std::uint64_t index = started_++;
   if (is_rehearsal() && index > 0) index = index == 1 ? count - 1 : index - 1;
   if (scrambler_) index = count - 1 - index;
-  block.start(index);
-  for (Observer* observer : observers_) observer->block_started(block);
-  last_run_ = &block;
+  const std::span blocks = std::span(resident_).last(size);
+  start_cluster(index, blocks);
+  for (const Block* block : blocks) {
+    for (Observer* observer : observers_) observer->block_started(*block);
+  }
+  last_run_ = blocks.back();
   return true;
 }
 
-bool Grid::admit_blocks(std::size_t most) {
+bool Grid::admit_clusters(std::size_t most) {
   std::size_t admitted = 0;
-  while (admitted < most && admit_block()) ++admitted;
+  while (admitted < most && admit_cluster()) ++admitted;
   return admitted > 0;
 }
 
@@ -116,7 +155,7 @@ Block::Progress Grid::take_turn(Block& block) {
   const Block::Progress progress = scrambler_ ? take_scrambled_turn(block) : block.take_turn();
   if (progress == Block::Progress::finished) {
     for (Observer* observer : observers_) observer->block_ended(block);
-    vacant_.push_back(&block);
+    vacate(block);
   }
   return progress;
 }
@@ -126,7 +165,8 @@ Grid::Round Grid::take_turns(bool may_dawdle) {
   round.finished = std::erase_if(resident_, [&](Block* block) {
     const bool dawdles = may_dawdle && scrambler_->dawdles(*block);
     const Block::Progress progress = dawdles ? Block::Progress::busy : take_turn(*block);
-    round.all_wait &= progress == Block::Progress::waiting;
+    round.all_wait &= progress >= Block::Progress::waiting;
+    round.all_blocked &= progress == Block::Progress::blocked;
     return progress == Block::Progress::finished;
   });
   return round;
@@ -135,19 +175,21 @@ Grid::Round Grid::take_turns(bool may_dawdle) {
 void Grid::run_blocks(std::uint64_t instruction_limit) {
   CycleDetector cycles;
   std::uint64_t quiet_rounds = 0;
-  while (instructions_ < instruction_limit && (!resident_.empty() || admit_block())) {
+  while (instructions_ < instruction_limit && (!resident_.empty() || admit_cluster())) {
     if (is_rehearsal() && started_ > 2 && instructions_ >= instruction_limit / 4) return;
-    if (scrambler_) admit_blocks(launch_.resident_blocks);
+    if (scrambler_) admit_clusters(launch_.resident_blocks);
     const std::uint64_t changes = memory_changes_;
     // After a quiet round all take their turns, or a slow block would look like a hang.
-    const auto [finished, all_wait] = take_turns(scrambler_ && quiet_rounds == 0);
+    const auto [finished, all_wait, all_blocked] = take_turns(scrambler_ && quiet_rounds == 0);
 
     // A loop with a barrier in it never looks as if it waits, so a long quiet counts as waiting too.
     constexpr std::uint64_t kLongQuiet = 16;
     quiet_rounds = finished == 0 && changes == memory_changes_ ? quiet_rounds + 1 : 0;
+    watch_blocked_round(all_blocked && quiet_rounds > 0, instruction_limit);
+    if (all_blocked) continue;
     const bool needs_company =
         all_wait || (quiet_rounds >= kLongQuiet && kernel_.signalling() == Signalling::waits_for_flags);
-    const bool admitted = needs_company && admit_blocks(resident_.size());
+    const bool admitted = needs_company && admit_clusters(resident_.size());
 
     if (stalled_ != nullptr && !admitted && quiet_rounds >= kLongQuiet) {
       end_stall();
@@ -161,11 +203,22 @@ void Grid::run_blocks(std::uint64_t instruction_limit) {
   }
 }
 
+// No other cluster can help. But a loop may give up after many tests of an mbarrier, so it gets some time.
+void Grid::watch_blocked_round(bool is_blocked, std::uint64_t instruction_limit) {
+  constexpr std::uint64_t kPatience = 4'000'000;
+  if (!is_blocked) {
+    last_unblocked_ = instructions_;
+    return;
+  }
+  instructions_ += kInstructionsPerWait;
+  if (!is_rehearsal() && instructions_ >= std::min(last_unblocked_ + kPatience, instruction_limit))
+    resident_.front()->cluster().report_deadlock();
+}
+
 // A spin that counts its laps never repeats, so only the limit on instructions can end it. That limit has to
 // come before any on time, which would name no line. So waiting is charged for, and digested only now and
 // then.
 void Grid::watch_quiet_round(CycleDetector& cycles, std::uint64_t round, bool is_waiting) {
-  constexpr std::uint64_t kInstructionsPerWait = 64;
   constexpr std::uint64_t kFirstRounds = 64;
   constexpr std::uint64_t kRoundsPerDigest = 256;
   if (is_waiting && may_end_wait_ && may_end_wait_()) {
@@ -183,7 +236,7 @@ void Grid::detect_hang(CycleDetector& cycles, bool is_waiting) const {
   if (!cycles.repeats(state)) return;
   throw Fault(resident_.front()->running_thread(),
               Hang{.reason = is_waiting ? Hang::waits_for_ever : Hang::repeats_for_ever,
-                   .blocks_not_started = volume(launch_.grid) - started_});
+                   .blocks_not_started = (launch_.clusters() - started_) * volume(launch_.cluster)});
 }
 
 bool Grid::CycleDetector::repeats(std::size_t state) {

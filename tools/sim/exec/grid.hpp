@@ -21,13 +21,17 @@ struct LaunchShape {
   std::uint32_t resident_blocks = 1;  // on the whole device at once
   std::uint64_t stack_bytes = 0;      // for each thread
   std::uint64_t grid_barrier = 0;     // the address of a cooperative launch's workspace
+  Dim cluster{1, 1, 1};
+  bool has_explicit_cluster = false;
+
+  [[nodiscard]] std::uint64_t clusters() const { return volume(grid) / volume(cluster); }
 };
 
 // A rehearsal met something that cannot be undone, or a sampled block something that is not known.
 struct RehearsalEnds : std::exception {};
 
-// One launch. Blocks run one after another, in the same order every time. More become resident only
-// while those that are resident wait for another thread.
+// One launch. Clusters, which mostly are single blocks, run one after another, in the same order every time.
+// More become resident only while those that are resident wait for another thread.
 class Grid {
  public:
   // Warp instructions, after which a warp that is in a loop makes way for the next.
@@ -55,7 +59,7 @@ class Grid {
   // Prints nothing, and leaves global memory as it was. Throws Fault.
   void rehearse(std::uint64_t instruction_budget);
 
-  // Runs one block with no other beside it, and returns whether it ended within the budget. Throws Fault.
+  // Runs one cluster with no other beside it, and returns whether it ended within the budget. Throws Fault.
   bool run_alone(std::uint64_t index, std::uint64_t instruction_budget, UndoLog* undo_log);
 
   [[nodiscard]] const Kernel& kernel() const { return kernel_; }
@@ -80,6 +84,9 @@ class Grid {
   // Counts stores that other threads could be waiting for.
   [[nodiscard]] std::uint64_t memory_changes() const { return memory_changes_; }
   void note_memory_change(const Buffer& buffer) { memory_changes_ += buffer.memory != Memory::local ? 1 : 0; }
+  void note_progress() { ++memory_changes_; }
+
+  std::uint64_t count_transfer() { return ++transfers_; }
 
   // A pointer into local memory names its variable, so that each is checked by itself.
   std::uint64_t local_address(LocalSlot slot);
@@ -99,15 +106,19 @@ class Grid {
   struct Round {
     std::size_t finished = 0;
     bool all_wait = true;
+    bool all_blocked = true;
   };
 
   void run_blocks(std::uint64_t instruction_limit);
   void end_stall();
-  bool admit_block();
-  bool admit_blocks(std::size_t most);
+  void start_cluster(std::uint64_t index, std::span<Block* const> blocks) const;
+  void vacate(Block& block);
+  bool admit_cluster();
+  bool admit_clusters(std::size_t most);
   Round take_turns(bool may_dawdle);
   Block::Progress take_turn(Block& block);
   Block::Progress take_scrambled_turn(Block& block);
+  void watch_blocked_round(bool is_blocked, std::uint64_t instruction_limit);
   void watch_quiet_round(CycleDetector& cycles, std::uint64_t round, bool is_waiting);
   void detect_hang(CycleDetector& cycles, bool is_waiting) const;
 
@@ -128,7 +139,9 @@ class Grid {
   std::vector<Block*> resident_;
   std::vector<Block*> vacant_;
   const Block* last_run_ = nullptr;
-  std::uint64_t started_ = 0;
+  std::uint64_t started_ = 0;  // clusters
+  std::uint64_t transfers_ = 0;
+  std::uint64_t last_unblocked_ = 0;
   std::uint64_t instructions_ = 0;
   std::vector<std::uint64_t> stretch_runs_ = std::vector<std::uint64_t>(kernel_.program.stretches.size());
   std::uint64_t memory_changes_ = 0;

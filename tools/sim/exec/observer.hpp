@@ -2,6 +2,7 @@
 
 #include "sim/exec/buffer.hpp"
 #include "sim/exec/fault.hpp"
+#include "sim/exec/transfer.hpp"
 #include "sim/ir/instruction.hpp"
 
 namespace warpup::sim {
@@ -17,6 +18,7 @@ struct Access {
   LaneMask changed = 0;        // lanes whose store changed what was there
   bool continues = false;      // other lanes of this request went to another buffer
   bool is_contiguous = false;  // all 32 lanes, each right after the one before
+  bool bypasses_l1 = false;    // the load of a cp.async.cg
   alignas(64) PerLane<std::uint64_t> offsets;
 };
 
@@ -42,6 +44,15 @@ class Observer {
   virtual void read_active_mask(const Warp& /*warp*/) {}
   virtual void diverged(const Warp& /*warp*/) {}
   virtual void used_unset(const Warp& /*warp*/, unsigned /*lane*/, UnsetUse /*use*/, ByteState /*origin*/) {}
+
+  // Only in a program that is asynchronous. The load of a cp.async is an access too.
+  virtual void transfer_started(const Warp& /*warp*/, const Transfer& /*transfer*/) {}
+  virtual void transfers_finished(const Warp& /*warp*/, const TransferWait& /*wait*/) {}
+  virtual void initialised(const Warp& /*warp*/, unsigned /*lane*/, Signal& /*mbarrier*/) {}
+  virtual void arrived(const Warp& /*warp*/, LaneMask /*lanes*/, Signal& /*signal*/) {}
+  virtual void saw_phase_end(const Warp& /*warp*/, LaneMask /*lanes*/, Signal& /*signal*/) {}
+  virtual void fenced_async_proxy(const Warp& /*warp*/, LaneMask /*lanes*/) {}
+  virtual void ran_warp_wide(const Warp& /*warp*/) {}
 };
 
 }  // namespace warpup::sim

@@ -70,7 +70,7 @@ Sample sample_launch(Machine& machine, const Kernel& kernel, const LaunchShape& 
   Sample sample{.blocks_ended = true};
   std::uint64_t started = 0;
   std::uint64_t budget = is_undone ? kOtherBudget : kFirstBudget;
-  for (const std::uint64_t block : sampled_blocks(volume(shape.grid))) {
+  for (const std::uint64_t block : sampled_blocks(shape.clusters())) {
     // The inner blocks only add to the count of traffic.
     if (started == kEdgeBlocks && (is_undone || !sample.blocks_ended)) break;
     ++started;
@@ -78,7 +78,7 @@ Sample sample_launch(Machine& machine, const Kernel& kernel, const LaunchShape& 
         grid.run_alone(block, std::exchange(budget, kOtherBudget), is_undone ? &undo_log : nullptr);
     traffic.end_block(sample);
   }
-  sample.is_whole = sample.blocks_ended && started == volume(shape.grid);
+  sample.is_whole = sample.blocks_ended && started == shape.clusters();
   return sample;
 }
 

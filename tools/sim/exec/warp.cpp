@@ -77,7 +77,7 @@ void Warp::take_turn() {
   turn_is_over_ = false;
   polled_this_turn_ = false;
   for (Path& path : paths_) {
-    if (path.state == Path::yielded) path.state = Path::ready;
+    if (path.state == Path::yielded || path.state == Path::polls_mbarrier) path.state = Path::ready;
   }
   while (!turn_is_over_) {
     Path* path = choose_path();
@@ -212,7 +212,10 @@ void Warp::end_lap(Path& path) {
   const bool is_out_of_time = grid_.instructions() >= turn_ends_at_;
   last_lap_polls_ = polls;
   lap_polls_ = 0;
-  if (is_stalled || (is_out_of_time && polled_this_turn_)) {
+  if ((async.polling & path.lanes) != 0) [[unlikely]] {
+    async.polling &= ~path.lanes;
+    path.state = polls == 0 ? Path::polls_mbarrier : Path::yielded;
+  } else if (is_stalled || (is_out_of_time && polled_this_turn_)) {
     path.state = Path::yielded;
     turn_ends_at_ = grid_.instructions() + Grid::kWarpTurn;
   } else if (is_out_of_time) {
@@ -231,6 +234,29 @@ void Warp::pass_barrier(std::uint32_t result) {
     path.state = Path::ready;
     ++path.next;
   }
+}
+
+void Warp::pass_with_warpgroup() {
+  convergence.unite_all();
+  select(paths_.front());
+  if (instruction_->act != nullptr) instruction_->act(*this, *instruction_, kAllLanes);
+  for (Path& path : paths_) {
+    path.state = Path::ready;
+    ++path.next;
+  }
+}
+
+bool Warp::try_cluster_barrier() {
+  bool has_passed = false;
+  for (Path& path : paths_) {
+    if (path.state != Path::at_cluster_barrier) continue;
+    select(path);
+    if (!block_.cluster().try_to_pass(*this, path.lanes)) continue;
+    has_passed = true;
+    path.state = Path::ready;
+    ++path.next;
+  }
+  return has_passed;
 }
 
 }  // namespace warpup::sim

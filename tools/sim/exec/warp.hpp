@@ -29,7 +29,16 @@ struct Frame {
 
 // Lanes of a warp that are at the same point.
 struct Path {
-  enum State : std::uint8_t { ready, yielded, at_barrier, at_collective, at_warp_wide };
+  enum State : std::uint8_t {
+    ready,
+    yielded,
+    at_barrier,
+    at_collective,
+    at_warp_wide,
+    at_warpgroup,
+    at_cluster_barrier,
+    polls_mbarrier
+  };
 
   const Instruction* next = nullptr;  // while the lanes wait, the instruction that they wait at
   LaneMask lanes = 0;
@@ -60,6 +69,8 @@ class Warp {
 
   // Lets the lanes that wait at a barrier go on; `result` is what a reducing barrier gives them.
   void pass_barrier(std::uint32_t result);
+  void pass_with_warpgroup();
+  bool try_cluster_barrier();  // returns whether any lanes have passed
 
   [[nodiscard]] Grid& grid() const { return grid_; }
   [[nodiscard]] Block& block() const { return block_; }
@@ -93,6 +104,7 @@ class Warp {
   LocalMemory local;
   Exchange exchange{};
   Convergence convergence;
+  AsyncWork async;
 
  private:
   Path* choose_path();

@@ -93,6 +93,9 @@ void Warp::arrive_at_warp_wide(Path& path) {
   if (lanes_waiting_with(path) != kAllLanes) return;
   convergence.unite_all();
   instruction_->act(*this, *instruction_, kAllLanes);
+  if (block_.has_cluster()) {
+    for (Observer* observer : grid_.observers()) observer->ran_warp_wide(*this);
+  }
   for (Path& waiting : paths_) {
     waiting.state = Path::ready;
     waiting.next = instruction_ + 1;

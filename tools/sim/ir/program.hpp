@@ -35,6 +35,8 @@ struct Program {
   std::set<std::string> toolkit_headers;
   bool calls_through_pointers = false;
   bool has_narrow_atomics = false;
+  bool is_asynchronous = false;     // it has transfers, mbarriers or a cluster's barrier
+  bool maps_shared_memory = false;  // of other blocks
 };
 
 }  // namespace warpup::sim

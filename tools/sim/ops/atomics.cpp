@@ -4,6 +4,7 @@
 #include "sim/exec/addressing.hpp"
 #include "sim/exec/grid.hpp"
 #include "sim/ir/small_floats.hpp"
+#include "sim/ops/asynchronous.hpp"
 #include "sim/ops/logic.hpp"
 #include "sim/ops/memory_operands.hpp"
 #include "sim/ops/opcodes.hpp"
@@ -152,6 +153,10 @@ Action take_operation(Decoder& decoder, ptx::Type type) {
 // atom has a result before its address; red has none.
 template <std::size_t AddressOperand>
 void decode_atomic(Decoder& decoder) {
+  if (decoder.take("async")) {
+    decode_remote_store(decoder);
+    return;
+  }
   MemoryOperation operation = take_memory_operation(decoder, AddressOperand);
   if (!operation.base) Decoder::refuse();
   const Action act = take_operation(decoder, operation.type);

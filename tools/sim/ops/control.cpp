@@ -1,5 +1,6 @@
 // Branches, calls and barriers.
 #include "sim/exec/warp.hpp"
+#include "sim/ops/asynchronous.hpp"
 #include "sim/ops/lanewise.hpp"
 #include "sim/ops/opcodes.hpp"
 #include "sim/text.hpp"
@@ -87,6 +88,10 @@ void sync_warp(Decoder& decoder) {
 void barrier(Decoder& decoder) {
   if (decoder.take("warp")) {
     sync_warp(decoder);
+    return;
+  }
+  if (decoder.take("cluster")) {
+    decode_cluster_barrier(decoder);
     return;
   }
   decoder.take("cta");

@@ -3,6 +3,7 @@
 
 #include "sim/exec/addressing.hpp"
 #include "sim/exec/grid.hpp"
+#include "sim/ops/asynchronous.hpp"
 #include "sim/ops/lanewise.hpp"
 #include "sim/ops/memory_operands.hpp"
 #include "sim/ops/opcodes.hpp"
@@ -163,6 +164,10 @@ void decode_load(Decoder& decoder) {
 }
 
 void decode_store(Decoder& decoder) {
+  if (decoder.take("async")) {
+    decode_remote_store(decoder);
+    return;
+  }
   const MemoryOperation operation = take_memory_operation(decoder, 0);
   if (operation.is_kernel_parameter) Decoder::refuse();
   Operands pieces;
@@ -178,9 +183,11 @@ void decode_store(Decoder& decoder) {
 }
 
 void decode_fence(Decoder& decoder) {
+  if (decode_special_fence(decoder)) return;
+  decoder.ignore_starting_with("sync_restrict::");
   const bool only_releases = decoder.take_one_of({"release", "sc", "acq_rel", "acquire"}) == 0;
   const bool is_system = decoder.take("sys");
-  const bool is_block_wide = !is_system && decoder.require_one_of({"cta", "gl", "gpu"}) == 0;
+  const bool is_block_wide = !is_system && decoder.require_one_of({"cta", "cluster", "gl", "gpu"}) == 0;
   Instruction& fence = decoder.emit(release);
   fence.is_system = is_system;
   fence.release = is_block_wide ? Scope::block : Scope::device;
@@ -195,10 +202,13 @@ ptx::Space space_of(Warp& warp, U64 address) {
   return buffer->memory == Memory::constant ? ptx::Space::constant : ptx::Space::param;
 }
 
+// `detail` is 1 if the shared memory of the whole cluster counts.
 void test_space(Warp& warp, const Instruction& instruction, LaneMask lanes) {
   for (const unsigned lane : each_lane(lanes)) {
-    const ptx::Space space = space_of(warp, warp.registers.value(instruction.sources[0], lane));
-    warp.registers.set_value(instruction.targets[0], lane, truth(space == instruction.space).bits);
+    const U64 address = warp.registers.value(instruction.sources[0], lane);
+    const bool is_excluded = instruction.detail == 0 && RemoteAddress::of(address - kSharedWindow);
+    warp.registers.set_value(instruction.targets[0], lane,
+                             truth(space_of(warp, address) == instruction.space && !is_excluded).bits);
   }
   warp.registers.mark_set(instruction.targets[0], lanes);
 }
@@ -206,7 +216,8 @@ void test_space(Warp& warp, const Instruction& instruction, LaneMask lanes) {
 void decode_space_test(Decoder& decoder) {
   const Register address = decoder.source(1, kU64);
   Instruction& instruction = decoder.emit(test_space);
-  instruction.space = decoder.take_space();
+  instruction.detail = decoder.take("shared::cluster") ? 1 : 0;
+  instruction.space = instruction.detail == 1 ? ptx::Space::shared : decoder.take_space();
   instruction.sources = {address};
   instruction.targets = {decoder.target(0, kPredicate)};
 }

@@ -8,7 +8,7 @@ namespace {
 
 void take_semantics(Decoder& decoder, MemoryOperation& operation) {
   operation.is_system = decoder.take("sys");
-  operation.is_narrow = decoder.take_one_of({"cta", "gpu"}) == 0;
+  operation.is_narrow = decoder.take_one_of({"cta", "cluster", "gpu"}) == 0;
   const Scope scope = operation.is_narrow ? Scope::block : Scope::device;
   const bool does_both = decoder.take("acq_rel");
   if (does_both || decoder.take("acquire")) operation.acquire = scope;

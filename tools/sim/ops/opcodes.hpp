@@ -20,6 +20,7 @@ const InstructionSet& instruction_set();
 
 std::span<const Opcode> arithmetic_opcodes();
 std::span<const Opcode> atomic_opcodes();
+std::span<const Opcode> asynchronous_opcodes();
 std::span<const Opcode> bit_opcodes();
 std::span<const Opcode> collective_opcodes();
 std::span<const Opcode> comparison_opcodes();

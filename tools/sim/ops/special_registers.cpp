@@ -35,6 +35,21 @@ void by_lane(Warp& warp, const Instruction& instruction, LaneMask lanes) {
 U64 block_extent(const Warp& warp, unsigned axis) { return warp.grid().launch().block[axis]; }
 U64 block_index(const Warp& warp, unsigned axis) { return warp.block().coordinates()[axis]; }
 U64 grid_extent(const Warp& warp, unsigned axis) { return warp.grid().launch().grid[axis]; }
+U64 cluster_extent(const Warp& warp, unsigned axis) { return warp.grid().launch().cluster[axis]; }
+U64 index_in_cluster(const Warp& warp, unsigned axis) {
+  return block_index(warp, axis) % cluster_extent(warp, axis);
+}
+U64 cluster_index(const Warp& warp, unsigned axis) {
+  return block_index(warp, axis) / cluster_extent(warp, axis);
+}
+U64 clusters(const Warp& warp, unsigned axis) { return grid_extent(warp, axis) / cluster_extent(warp, axis); }
+U64 cluster_size(const Warp& warp, unsigned /*axis*/) { return volume(warp.grid().launch().cluster); }
+U64 rank_in_cluster(const Warp& warp, unsigned /*axis*/) {
+  return warp.block().has_cluster() ? warp.block().cluster().rank_of(warp.block()) : 0;
+}
+U64 has_explicit_cluster(const Warp& warp, unsigned /*axis*/) {
+  return truth(warp.grid().launch().has_explicit_cluster).bits;
+}
 U64 warp_size(const Warp& /*warp*/, unsigned /*axis*/) { return kWarpSize; }
 U64 warp_index(const Warp& warp, unsigned /*axis*/) { return warp.index(); }
 U64 multiprocessors(const Warp& warp, unsigned /*axis*/) { return warp.grid().launch().multiprocessors; }
@@ -71,6 +86,13 @@ constexpr auto kSpecialRegisters = std::to_array<SpecialRegister>({
     {"%ntid", uniform<block_extent>},
     {"%ctaid", uniform<block_index>},
     {"%nctaid", uniform<grid_extent>},
+    {"%cluster_nctaid", uniform<cluster_extent>},
+    {"%cluster_ctaid", uniform<index_in_cluster>},
+    {"%clusterid", uniform<cluster_index>},
+    {"%nclusterid", uniform<clusters>},
+    {"%cluster_nctarank", uniform<cluster_size>},
+    {"%cluster_ctarank", uniform<rank_in_cluster>},
+    {"%is_explicit_cluster", uniform<has_explicit_cluster>},
     {"WARP_SZ", uniform<warp_size>},
     {"%warpid", uniform<warp_index>},
     {"%smid", uniform<multiprocessor>},

@@ -89,6 +89,13 @@ std::vector<Variable> parse_parameters(Lexer& lexer) {
   return parameters;
 }
 
+std::array<std::uint32_t, 3> parse_extent(Lexer& lexer) {
+  std::array<std::uint32_t, 3> extent = {static_cast<std::uint32_t>(parse_count(lexer)), 1, 1};
+  for (std::size_t axis = 1; axis < extent.size() && lexer.accept(","); ++axis)
+    extent.at(axis) = static_cast<std::uint32_t>(parse_count(lexer));
+  return extent;
+}
+
 void parse_function(Lexer& lexer, Module& module) {
   Function function;
   function.is_kernel = lexer.next() == ".entry";
@@ -99,6 +106,8 @@ void parse_function(Lexer& lexer, Module& module) {
     const std::string_view word = lexer.next();
     if (word == ";") return;
     if (word == ".pragma") skip_statement(lexer);
+    function.needs_cluster |= word == ".explicitcluster";
+    if (word == ".reqnctapercluster") function.cluster = parse_extent(lexer);
     if (word == ".maxntid" || word == ".reqntid") {
       function.max_threads = static_cast<std::uint64_t>(parse_count(lexer));
       while (lexer.accept(",")) function.max_threads *= static_cast<std::uint64_t>(parse_count(lexer));

@@ -34,6 +34,7 @@ std::optional<Space> space_named(std::string_view name) {
       {"global", Space::global},
       {"shared", Space::shared},
       {"shared::cta", Space::shared},
+      {"shared::cluster", Space::shared},
       {"local", Space::local},
       {"const", Space::constant},
       {"param", Space::param},

@@ -96,8 +96,10 @@ struct Function {
   bool is_kernel = false;
   std::vector<Variable> parameters;
   std::vector<Variable> results;
-  std::uint64_t max_threads = 0;  // from __launch_bounds__; 0 if there is none
-  std::string_view body;          // for parse_body(): most of a library's kernels are never launched
+  std::uint64_t max_threads = 0;           // from __launch_bounds__; 0 if there is none
+  std::array<std::uint32_t, 3> cluster{};  // from __cluster_dims__; zeros if there is none
+  bool needs_cluster = false;
+  std::string_view body;  // for parse_body(): most of a library's kernels are never launched
 };
 
 struct Module {

@@ -46,6 +46,9 @@ struct Counters {
   std::uint64_t fences = 0;                  // fences and releases, one for each warp
   std::uint64_t polls = 0;  // atomic or volatile requests that read a value and change nothing
   std::uint64_t poll_lanes = 0;
+  // Both are in global_load_bytes or global_store_bytes too. A bulk copy makes no request.
+  std::uint64_t async_copy_bytes = 0;  // cp.async
+  std::uint64_t bulk_copy_bytes = 0;   // TMA, to and from global memory
 
   bool operator==(const Counters&) const = default;
 };
@@ -91,6 +94,8 @@ inline constexpr auto kCounterFields = std::to_array<CounterField>({
     {"fences", &Counters::fences},
     {"polls", &Counters::polls},
     {"poll_lanes", &Counters::poll_lanes},
+    {"async_copy_bytes", &Counters::async_copy_bytes},
+    {"bulk_copy_bytes", &Counters::bulk_copy_bytes},
 });
 
 inline Counters& operator+=(Counters& total, const Counters& part) {

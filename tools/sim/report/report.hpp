@@ -46,7 +46,8 @@ struct Facts {
     host_object,
     extern_arrays,
     row_padding,
-    hidden_index
+    hidden_index,
+    missed_phase
   };
 
   Clue clue = Clue::none;

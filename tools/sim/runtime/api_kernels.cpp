@@ -6,6 +6,27 @@
 
 using namespace warpup::sim;
 
+namespace {
+
+std::optional<Dim> cluster_in(const cudaLaunchConfig_t& config) {
+  for (const cudaLaunchAttribute& attribute : std::span(config.attrs, config.numAttrs)) {
+    const auto& extent = attribute.val.clusterDim;
+    if (attribute.id == cudaLaunchAttributeClusterDimension) return Dim{extent.x, extent.y, extent.z};
+  }
+  return std::nullopt;
+}
+
+// On the whole device at once.
+std::uint64_t resident_blocks(const Registry::Entry& entry, const Device& device,
+                              const cudaLaunchConfig_t& config) {
+  const std::uint64_t threads = volume({config.blockDim.x, config.blockDim.y, config.blockDim.z});
+  require(threads > 0);
+  return static_cast<std::uint64_t>(occupancy(entry, device, threads, config.dynamicSmemBytes)) *
+         static_cast<std::uint64_t>(device.properties.multiProcessorCount);
+}
+
+}  // namespace
+
 extern "C" {
 
 cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
@@ -30,7 +51,11 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* ke
     for (const cudaLaunchAttribute& attribute : std::span(config->attrs, config->numAttrs)) {
       if (attribute.id == cudaLaunchAttributeCooperative) {
         request.is_cooperative = attribute.val.cooperative != 0;
+      } else if (attribute.id == cudaLaunchAttributeClusterDimension) {
+        request.cluster = cluster_in(*config);
       } else if (attribute.id != cudaLaunchAttributeProgrammaticStreamSerialization &&
+                 attribute.id != cudaLaunchAttributeIgnore &&
+                 attribute.id != cudaLaunchAttributeClusterSchedulingPolicyPreference &&
                  attribute.id != cudaLaunchAttributePriority) {
         throw Unsupported(
             text("the simulator does not support launch attribute ", attribute.id, " of cudaLaunchKernelEx"));
@@ -53,13 +78,25 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* ke
     attributes->ptxVersion = entry.kernel->architecture;
     attributes->binaryVersion = (device.properties.major * 10) + device.properties.minor;
     attributes->preferredShmemCarveout = -1;
+    const ptx::Function& syntax = entry.kernel->syntax();
+    attributes->clusterDimMustBeSet = syntax.needs_cluster ? 1 : 0;
+    attributes->requiredClusterWidth = static_cast<int>(syntax.cluster[0]);
+    attributes->requiredClusterHeight = static_cast<int>(syntax.cluster[1]);
+    attributes->requiredClusterDepth = static_cast<int>(syntax.cluster[2]);
+    attributes->nonPortableClusterSizeAllowed = entry.allows_large_clusters ? 1 : 0;
   });
 }
 
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
   return api("cudaFuncSetAttribute", [&](Runtime& state) {
     Registry::Entry& entry = kernel_for(state, kernel);
-    if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) return;
+    if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout ||
+        attribute == cudaFuncAttributeClusterSchedulingPolicyPreference)
+      return;
+    if (attribute == cudaFuncAttributeNonPortableClusterSizeAllowed) {
+      entry.allows_large_clusters = value != 0;
+      return;
+    }
     if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) {
       throw Unsupported(
           text("the simulator does not support attribute ", attribute, " of cudaFuncSetAttribute"));
@@ -82,6 +119,29 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, 
     require(threads > 0);
     pointee(blocks) = occupancy(kernel_for(state, kernel), state.devices.current(),
                                 static_cast<std::uint64_t>(threads), shared_bytes);
+  });
+}
+
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int* size, const void* kernel,
+                                                 const cudaLaunchConfig_t* config) {
+  return api("cudaOccupancyMaxPotentialClusterSize", [&](Runtime& state) {
+    const Registry::Entry& entry = kernel_for(state, kernel);
+    const Device& device = state.devices.current();
+    const std::uint64_t declared = volume(entry.kernel->syntax().cluster);
+    pointee(size) = static_cast<int>(std::min(declared != 0 ? declared : largest_cluster(entry, device),
+                                              resident_blocks(entry, device, pointee(config))));
+  });
+}
+
+// An upper bound: on a GPU, a cluster also has to fit into one group of multiprocessors.
+cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, const void* kernel,
+                                           const cudaLaunchConfig_t* config) {
+  return api("cudaOccupancyMaxActiveClusters", [&](Runtime& state) {
+    const Registry::Entry& entry = kernel_for(state, kernel);
+    const Device& device = state.devices.current();
+    const std::uint64_t size = volume(cluster_in(pointee(config)).value_or(entry.kernel->syntax().cluster));
+    require(size != 0 && size <= largest_cluster(entry, device), cudaErrorInvalidClusterSize);
+    pointee(clusters) = static_cast<int>(resident_blocks(entry, device, *config) / size);
   });
 }
 

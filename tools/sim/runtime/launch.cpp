@@ -4,11 +4,13 @@
 #include <cstring>
 #include <vector>
 
+#include "sim/checks/cluster_check.hpp"
 #include "sim/checks/explain_fault.hpp"
 #include "sim/checks/extern_array_check.hpp"
 #include "sim/checks/launch_counters.hpp"
 #include "sim/checks/race_check.hpp"
 #include "sim/checks/read_only_check.hpp"
+#include "sim/checks/transfer_check.hpp"
 #include "sim/exec/sample.hpp"
 #include "sim/runtime/coverage.hpp"
 #include "sim/runtime/launch_limits.hpp"
@@ -25,7 +27,27 @@ constexpr std::uint64_t kLibraryRehearsals = 4;
 
 Dim extent_of(dim3 extent) { return {extent.x, extent.y, extent.z}; }
 
+cudaError_t error_of(AsyncFault::Reason reason) {
+  switch (reason) {
+    case AsyncFault::stuck_mbarrier:
+    case AsyncFault::stuck_cluster_barrier:
+      return cudaErrorLaunchTimeout;
+    case AsyncFault::misaligned_box:
+      return cudaErrorMisalignedAddress;
+    case AsyncFault::copy_too_large:
+    case AsyncFault::box_too_large:
+    case AsyncFault::tensor_too_large:
+      return cudaErrorIllegalAddress;
+    case AsyncFault::misaligned_corner:
+    case AsyncFault::negative_corner:
+      return cudaErrorIllegalInstruction;
+    default:
+      return cudaErrorLaunchFailure;
+  }
+}
+
 cudaError_t error_of(const Fault& fault) {
+  if (const auto* async = std::get_if<AsyncFault>(&fault.cause)) return error_of(async->reason);
   if (const auto* memory = std::get_if<MemoryFault>(&fault.cause)) {
     return memory->reason == MemoryFault::misaligned ? cudaErrorMisalignedAddress : cudaErrorIllegalAddress;
   }
@@ -61,7 +83,12 @@ struct LaunchChecks {
       : races(state.streams.timeline, state.streams.races, state.log, signalling),
         extern_arrays(state.log),
         read_only(state.log),
+        clusters(races.order(), state.streams.timeline, state.log),
+        transfers(races, state.streams.timeline, state.streams.races, state.log),
         observers{&races, &state.unset_check, &state.pitch_check} {
+    // An access to another block must be noted before it is released.
+    if (kernel.program.maps_shared_memory) observers.push_back(&clusters);
+    if (kernel.program.is_asynchronous) observers.push_back(&transfers);
     if (ExternArrayCheck::applies_to(kernel)) observers.push_back(&extern_arrays);
     if (ReadOnlyCheck::applies_to(kernel)) observers.push_back(&read_only);
   }
@@ -69,6 +96,8 @@ struct LaunchChecks {
   RaceCheck races;
   ExternArrayCheck extern_arrays;
   ReadOnlyCheck read_only;
+  ClusterCheck clusters;
+  TransferCheck transfers;
   std::vector<Observer*> observers;
 };
 
@@ -200,6 +229,7 @@ void launch(Runtime& state, const LaunchRequest& request) {
   const int fitting = occupancy(entry, device, volume(shape.block), request.shared_bytes);
   shape.resident_blocks = shape.multiprocessors * static_cast<std::uint32_t>(std::max(fitting, 1));
   check_shape(state, entry, shape, request.is_cooperative);
+  choose_cluster(state, entry, request.cluster, shape);
   if (state.settings.kernels == Kernels::none) return;
 
   // The driver enlarges the stack for a kernel that needs more, and leaves it so.

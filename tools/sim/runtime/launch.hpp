@@ -12,6 +12,7 @@ struct LaunchRequest {
   std::size_t shared_bytes = 0;
   cudaStream_t stream = nullptr;
   bool is_cooperative = false;
+  std::optional<Dim> cluster;
 };
 
 // Checks the request, rehearses the kernel if it is the program's own, and runs it with all checks on.

@@ -26,6 +26,17 @@ std::uint64_t most_threads_by_bounds(const Kernel& kernel, const Device& device)
   return kernel.syntax().max_threads == 0 ? limit : std::min(limit, kernel.syntax().max_threads);
 }
 
+[[noreturn]] void refuse_launch(Runtime& state, const Registry::Entry& entry, cudaError_t error,
+                                const std::string& problem, const std::string& advice,
+                                SiteId kernel = kNoSite) {
+  Finding finding{
+      .title = text("illegal launch of `", function_name(entry.name), '`'),
+      .detail = text(problem, " The kernel did not run, and only cudaGetLastError() would say so."),
+      .cause = advice};
+  if (kernel != kNoSite) finding.locations.push_back(state.machine.places.of_site(kernel, "the kernel"));
+  state.refuse(error, FindingKind::bad_launch, finding);
+}
+
 }  // namespace
 
 std::uint64_t most_threads(const Kernel& kernel, const Device& device) {
@@ -54,12 +65,7 @@ void check_shape(Runtime& state, const Registry::Entry& entry, const LaunchShape
   const cudaDeviceProp& limits = device.properties;
   const auto refuse = [&](cudaError_t error, const std::string& problem, const std::string& advice,
                           SiteId kernel = kNoSite) {
-    Finding finding{
-        .title = text("illegal launch of `", function_name(entry.name), '`'),
-        .detail = text(problem, " The kernel did not run, and only cudaGetLastError() would say so."),
-        .cause = advice};
-    if (kernel != kNoSite) finding.locations.push_back(state.machine.places.of_site(kernel, "the kernel"));
-    state.refuse(error, FindingKind::bad_launch, finding);
+    refuse_launch(state, entry, error, problem, advice, kernel);
   };
   if (volume(shape.grid) == 0 || volume(shape.block) == 0) {
     refuse(kBadConfiguration,
@@ -110,6 +116,50 @@ void check_shape(Runtime& state, const Registry::Entry& entry, const LaunchShape
                 " fit on the device at once."),
            "All blocks of a cooperative launch must be resident together. Size the grid by occupancy.");
   }
+}
+
+std::uint64_t largest_cluster(const Registry::Entry& entry, const Device& device) {
+  constexpr std::uint64_t kPortableSize = 8;
+  if (device.properties.clusterLaunch == 0) return 1;
+  return entry.allows_large_clusters ? 2 * kPortableSize : kPortableSize;
+}
+
+void choose_cluster(Runtime& state, const Registry::Entry& entry, std::optional<Dim> requested,
+                    LaunchShape& shape) {
+  const ptx::Function& kernel = entry.kernel->syntax();
+  const auto refuse = [&](const std::string& problem, const std::string& advice) {
+    refuse_launch(state, entry, cudaErrorInvalidClusterSize, problem, advice,
+                  kernel.needs_cluster ? entry.kernel->entry().definition : kNoSite);
+  };
+  const bool is_declared = volume(kernel.cluster) != 0;
+  if (!requested && !is_declared) {
+    if (kernel.needs_cluster)
+      refuse("It gives no size for its clusters.",
+             "A kernel with an empty __cluster_dims__ gets one from cudaLaunchKernelEx.");
+    return;
+  }
+  const Dim cluster = requested.value_or(kernel.cluster);
+  const std::string asks = text("It asks for clusters of ", shape_of(cluster), " blocks");
+  if (is_declared && cluster != kernel.cluster) {
+    refuse(text(asks, "; its __cluster_dims__ are ", shape_of(kernel.cluster), '.'),
+           "A size that the kernel declares cannot be changed at the launch.");
+  }
+  const std::uint64_t most = largest_cluster(entry, state.devices.current());
+  if (volume(cluster) == 0 || volume(cluster) > most) {
+    refuse(text(asks, "; a cluster has from 1 to ", most, '.'),
+           most == 1
+               ? "Clusters need compute capability 9.0: compile with -arch=sm_90."
+               : "Set all three dimensions, with 1 for those that are not used. More than 8 blocks need "
+                 "cudaFuncAttributeNonPortableClusterSizeAllowed.");
+  }
+  if (!std::ranges::equal(shape.grid, cluster,
+                          [](std::uint32_t all, std::uint32_t one) { return all % one == 0; })) {
+    refuse(text(asks, ", in a grid of ", shape_of(shape.grid), '.'),
+           "The grid counts blocks, not clusters, and must be a multiple of the cluster in each dimension. "
+           "Round it up.");
+  }
+  shape.cluster = cluster;
+  shape.has_explicit_cluster = true;
 }
 
 }  // namespace warpup::sim

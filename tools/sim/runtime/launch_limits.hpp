@@ -16,4 +16,11 @@ int occupancy(const Registry::Entry& entry, const Device& device, std::uint64_t 
 // Reports a finding and throws ApiError if the current device would refuse the launch.
 void check_shape(Runtime& state, const Registry::Entry& entry, const LaunchShape& shape, bool is_cooperative);
 
+// The most blocks in one cluster.
+std::uint64_t largest_cluster(const Registry::Entry& entry, const Device& device);
+
+// Gives the shape the cluster that the launch or the kernel asks for, or refuses the launch likewise.
+void choose_cluster(Runtime& state, const Registry::Entry& entry, std::optional<Dim> requested,
+                    LaunchShape& shape);
+
 }  // namespace warpup::sim

@@ -1,0 +1,239 @@
+#include "sim/checks/explain_transfer.hpp"
+
+#include "sim/checks/wording.hpp"
+#include "sim/exec/grid.hpp"
+#include "sim/text.hpp"
+
+namespace warpup::sim {
+namespace {
+
+constexpr const char* kParityRule =
+    "The wait names a phase that had already ended, so it passed at once. An mbarrier starts in phase 0, and "
+    "the parity to wait for flips each time that the same barrier is used again.";
+constexpr const char* kWaitThenBarrier =
+    "A wait covers only the copies of its own thread. Before another thread uses the data, a barrier such as "
+    "__syncthreads() must come after the wait, not before it.";
+
+const char* noun_of(Transfer::Kind kind) {
+  return std::array{"an asynchronous copy", "a TMA copy", "a TMA store", "an asynchronous store", "a wgmma"}
+      .at(kind);
+}
+
+std::string action_of(const Use& use) {
+  if (!use.transfer) return use.writes ? "wrote it" : "read it";
+  return text("started ", noun_of(*use.transfer), use.writes ? " that writes it" : " that reads it");
+}
+
+ThreadPlace place_of(const Use& use, Stamp earlier, std::uint64_t block) {
+  ThreadPlace place = use.place;
+  place.site = stamp::site(earlier);
+  place.block = block;
+  place.thread = stamp::thread(earlier);
+  return place;
+}
+
+struct Other {
+  ThreadPlace place;
+  bool writes = false;
+  SiteId wait = kNoSite;
+};
+
+Finding race_on(const Warp& warp, const Use& use, const Other& other, std::string detail, std::string cause) {
+  const Places& places = warp.grid().machine().places;
+  const std::string where =
+      use.element_bytes != 0 ? text("element ", use.offset / use.element_bytes) : text("byte ", use.offset);
+  Finding finding{.title = text("race on ", buffer_name(*use.buffer), ", ", where),
+                  .detail = std::move(detail),
+                  .cause = std::move(cause),
+                  .locations = {places.of(use.place, use.writes ? "written" : "read"),
+                                places.of(other.place, other.writes ? "written" : "read")}};
+  if (other.wait != kNoSite) finding.locations.push_back(places.of_site(other.wait, "the wait"));
+  finding.facts.buffer = use.buffer->name;
+  if (!is_shared(use.buffer->memory)) add_buffer_locations(finding, *use.buffer, places);
+  return finding;
+}
+
+struct Cause {
+  std::string words;
+  SiteId wait = kNoSite;
+};
+
+Cause cause_with_mbarrier(const Warp& warp, const Use& use, const Transfer& transfer) {
+  const Mbarrier& barrier = *transfer.mbarrier;
+  const AsyncWork::FailedWait& failed = warp.async.failed_wait;
+  if (failed.mbarrier == &barrier && has_lane(failed.lanes, use.place.thread % kWarpSize)) {
+    return {
+        "The wait said that the phase had not ended, and the thread went on. try_wait and test_wait can "
+        "return false, so they belong in a loop.",
+        failed.site};
+  }
+  const Mbarrier::Sighting& seen = barrier.sightings[warp.index()];
+  const bool has_passed =
+      barrier.buffer->block == &warp.block() && seen.lanes != 0 && seen.phase == barrier.phase;
+  if (has_passed && (seen.is_repeat || barrier.phase == 0)) return {kParityRule, seen.site};
+  if (has_passed && transfer.kind != Transfer::copy && barrier.counts.bytes_expected == 0) {
+    return {text("The mbarrier's phase expected ", barrier.last_phase_bytes,
+                 " bytes, and ended without this copy's ", transfer.bytes.size(),
+                 ". expect_tx must announce the bytes of all copies of the phase, before its last arrival."),
+            seen.site};
+  }
+  if (std::string doubt = doubt_about_mbarriers(warp); !doubt.empty()) return {doubt};
+  return {
+      "The copy has finished only when its mbarrier's phase has ended. Wait on that barrier, for that "
+      "phase, before using the buffer: __syncthreads() does not wait for asynchronous copies."};
+}
+
+const TransferGroups& groups_for(const Warp& warp, Transfer::Kind kind) {
+  if (kind == Transfer::copy) return warp.async.copies;
+  return kind == Transfer::bulk_store ? warp.async.bulk_stores : warp.async.matrix_reads;
+}
+
+Cause cause_with_groups(const Warp& warp, const Transfer& transfer) {
+  using Missed = Transfer::MissedWait;
+  const Missed& missed = transfer.missed;
+  const bool is_copy = transfer.kind == Transfer::copy;
+  // This warp has got to a wait that the copy's own has yet to reach.
+  if (is_copy && transfer.place.thread / kWarpSize != warp.index() &&
+      warp.async.copies.waits() >
+          groups_for(warp.block().warps()[transfer.place.thread / kWarpSize], transfer.kind).waits())
+    return {kWaitThenBarrier};
+  switch (missed.reason) {
+    case Missed::uncommitted:
+      return {
+          "It had not been committed, and a wait covers only groups that have been. Commit between the "
+          "start and the wait.",
+          missed.site};
+    case Missed::too_recent:
+      return {text("The wait leaves the newest ", count_of(missed.groups_left, "group"),
+                   " in flight, and this is in one of them. Its argument is how many groups may still be "
+                   "pending. Near the end of a pipeline, lower it or commit empty groups."),
+              missed.site};
+    case Missed::only_reads:
+      return {
+          "A wait with .read says only that shared memory has been read. For the data to be in global "
+          "memory, wait without .read.",
+          missed.site};
+    default:
+      break;
+  }
+  if (is_copy) {
+    return {
+        "Nothing has waited for the copy, and __syncthreads() does not. The thread that started it must "
+        "commit it and wait (__pipeline_wait_prior, cp.async.wait_group), and a barrier must follow that "
+        "wait before other threads use the data."};
+  }
+  return {text("Nothing has waited for it, and __syncthreads() does not. Commit it and wait with ",
+               transfer.kind == Transfer::bulk_store ? "cp.async.bulk.wait_group" : "wgmma.wait_group",
+               ", and only then let any thread reuse the buffer.")};
+}
+
+}  // namespace
+
+Use use_of(const Warp& warp, const Access& access, unsigned lane) {
+  return {.place = warp.place(lane),
+          .buffer = access.buffer,
+          .offset = access.offsets[lane],
+          .element_bytes = access.bytes,
+          .writes = access.kind != AccessKind::load};
+}
+
+std::string doubt_about_mbarriers(const Warp& warp) {
+  const Mbarriers& barriers = warp.block().mbarriers();
+  for (const auto& [place, barrier] : barriers.by_place) {
+    if (barrier.counts.unseen_phases == 0) continue;
+    return text("The mbarrier in ", buffer_name(*barrier.buffer), " expects ",
+                count_of(static_cast<std::uint64_t>(barrier.counts.expected), "arrival"),
+                ", and has ended a phase before any thread had waited for the one before. Do more threads "
+                "arrive than it was initialised for, or is a wait missing?");
+  }
+  if (barriers.repeated_wait == kNoSite) return {};
+  return text("A wait on an mbarrier passed twice for one phase (line ",
+              warp.grid().machine().places.of_site(barriers.repeated_wait, {}).line, "). ", kParityRule);
+}
+
+Finding explain_race_in_flight(const Warp& warp, const Use& use, const Transfer& transfer, unsigned lane,
+                               bool is_written) {
+  ThreadPlace there = transfer.place;
+  there.thread += lane;
+  Cause cause = transfer.mbarrier != nullptr ? cause_with_mbarrier(warp, use, transfer)
+                                             : cause_with_groups(warp, transfer);
+  Finding finding = race_on(
+      warp, use, {.place = there, .writes = is_written, .wait = cause.wait},
+      text(capitalized(thread_name(use.place)), ' ', action_of(use), " while ", noun_of(transfer.kind),
+           " that ", is_written ? "writes" : "reads", " it was still in flight. ",
+           capitalized(thread_name(there)), " started that, and no wait has covered it."),
+      std::move(cause.words));
+  if (transfer.mbarrier != nullptr) finding.facts.clue = Facts::Clue::missed_phase;
+  return finding;
+}
+
+Finding explain_race_with_landed(const Warp& warp, const Use& use, Stamp earlier, std::uint64_t block,
+                                 const Landing& landing) {
+  const ThreadPlace there = place_of(use, earlier, block);
+  std::string cause = doubt_about_mbarriers(warp);
+  if (cause.empty() && !stamp::writes(earlier)) {
+    cause =
+        "The buffer is refilled while it may still be in use. Only the thread that waits knows that the "
+        "reads are over, so a barrier or an mbarrier must stand between that wait and the next write.";
+  } else if (cause.empty()) {
+    cause = landing.signal ? "Each thread that uses the data must wait on the mbarrier itself, or pass a "
+                             "barrier after a thread that has."
+                           : kWaitThenBarrier;
+  }
+  return race_on(
+      warp, use, {.place = there, .writes = stamp::writes(earlier), .wait = landing.wait},
+      text(capitalized(thread_name(use.place)), ' ', action_of(use), " while ", noun_of(landing.kind),
+           " that ", stamp::writes(earlier) ? "writes" : "reads", " it may still have been in flight. ",
+           capitalized(thread_name(there)), " waited for that, but no barrier follows its wait."),
+      std::move(cause));
+}
+
+Finding explain_early_transfer(const Warp& warp, const Use& use, Stamp earlier, std::uint64_t block) {
+  const ThreadPlace there = place_of(use, earlier, block);
+  const Buffer& buffer = *use.buffer;
+  std::string cause = doubt_about_mbarriers(warp);
+  if (cause.empty() && !use.writes) {
+    cause =
+        "The data must be complete before it is handed over. Each thread that writes it needs "
+        "fence.proxy.async and then a barrier, before one thread starts the operation.";
+  } else if (cause.empty() && !stamp::writes(earlier) && !buffer.all_set &&
+             buffer.states[use.offset] == kNeverWritten) {
+    cause = *use.transfer == Transfer::copy
+                ? text("The read does not wait for this copy. ", kWaitThenBarrier)
+                : "The read does not wait for this copy. Each thread that uses the data must first wait on "
+                  "the copy's mbarrier, for the right phase: a new barrier's is 0.";
+  } else if (cause.empty()) {
+    cause =
+        "The buffer is refilled while it is still in use. A copy may write at any time after it starts, so "
+        "start it only when all threads have finished with the old data: after a barrier, or after a wait "
+        "on an mbarrier that they all arrive at.";
+  }
+  return race_on(
+      warp, use, {.place = there, .writes = stamp::writes(earlier)},
+      text(capitalized(thread_name(there)), stamp::writes(earlier) ? " wrote" : " read", " it and ",
+           thread_name(use.place), ' ', action_of(use), ", with no wait or barrier in between."),
+      std::move(cause));
+}
+
+Finding explain_missing_proxy_fence(const Warp& warp, const Use& use, Stamp earlier, std::uint64_t block) {
+  const ThreadPlace there = place_of(use, earlier, block);
+  return race_on(
+      warp, use, {.place = there, .writes = true},
+      text(capitalized(thread_name(there)), " wrote it and ", thread_name(use.place), ' ', action_of(use),
+           ", with no proxy fence in between."),
+      "TMA and wgmma read shared memory through the async proxy, which can miss ordinary writes even "
+      "after a barrier. Each thread that writes needs fence.proxy.async after its writes, and "
+      "before the barrier.");
+}
+
+Finding explain_early_use_of_mbarrier(const Warp& warp, const Use& use, Stamp earlier, std::uint64_t block) {
+  const ThreadPlace there = place_of(use, earlier, block);
+  return race_on(
+      warp, use, {.place = there, .writes = true},
+      text(capitalized(thread_name(there)), " initialised the mbarrier and ", thread_name(use.place),
+           " used it, with no barrier in between."),
+      text("The mbarrier may still be uninitialised. One thread initialises it, and then all need ",
+           block == use.place.block ? "__syncthreads()" : "cluster.sync()", " before they use it."));
+}
+
+}  // namespace warpup::sim
