@@ -8,6 +8,8 @@ foreach name : [
   'flags',
   'formats',
   'functors',
+  'hopper/async_copies',
+  'hopper/tma',
   'host',
   'indices',
   'limits',
@@ -42,10 +44,11 @@ only_optimised = ['cublas', 'cusparse', 'cusparse_errors', 'sparse', 'errors', '
 # The others are C++17 with designated initialisers, which compiles in half the time.
 in_course_language = ['generators', 'instructions', 'language', 'libraries', 'memory', 'queues', 'threads']
 # Those that need another architecture than the default.
-arch_of = {}
+arch_of = {'async_copies': 'sm_90', 'tma': 'sm_90'}
 
 # What an H200 printed for the features of Ampere and Hopper.
 foreach name, arch : {
+  'copies': 'sm_90a',
   'scalars': 'sm_90',
 }
   programs += {name: ['recorded/newer' / name]}

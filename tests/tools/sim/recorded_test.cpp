@@ -59,7 +59,10 @@ TEST_P(RecordedOnHopper, OnSimulator) {
   const auto [outcome, report] = on_simulator(GetParam(), {}, with_hopper());
   EXPECT_TRUE(outcome.succeeded());
   EXPECT_EQ(outcome.output, recording());
-  EXPECT_EQ(describe(report), "");
+  // This one also records what bad calls return, and misuses mbarriers.
+  if (GetParam() != "copies") {
+    EXPECT_EQ(describe(report), "");
+  }
 }
 
 TEST_P(RecordedOnHopper, OnGpu) {
@@ -69,7 +72,7 @@ TEST_P(RecordedOnHopper, OnGpu) {
   EXPECT_EQ(outcome.output, recording());
 }
 
-INSTANTIATE_TEST_SUITE_P(, RecordedOnHopper, testing::Values("scalars"),
+INSTANTIATE_TEST_SUITE_P(, RecordedOnHopper, testing::Values("copies", "scalars"),
                          [](const auto& info) { return info.param; });
 
 // Each row is a launch: its kernel, and then counters under their names.

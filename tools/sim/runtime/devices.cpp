@@ -72,6 +72,7 @@ Device make_device(const Profile& profile) {
   p.textureAlignment = p.surfaceAlignment = 512;
   p.texturePitchAlignment = 32;
   p.asyncEngineCount = 2;
+  p.clusterLaunch = profile.major >= 9 ? 1 : 0;
   p.canMapHostMemory = p.concurrentKernels = p.unifiedAddressing = p.managedMemory =
       p.concurrentManagedAccess = 1;
   p.streamPrioritiesSupported = p.globalL1CacheSupported = p.localL1CacheSupported = p.cooperativeLaunch = 1;

@@ -95,11 +95,10 @@ __global__ void exchange(const unsigned* source, unsigned* out) {
   r[3] = total;
   r[4] = sent;
   r[5] = multicast[3];
-  r[6] = in_block(&own, next) >> 24;
-  r[7] = shared_address(&own) >> 24;
+  asm("getctarank.shared::cluster.u32 %0, %1;" : "=r"(r[6]) : "r"(in_block(&own, next)));
+  asm("getctarank.shared::cluster.u32 %0, %1;" : "=r"(r[7]) : "r"(shared_address(&own)));
 }
 
-// The top byte of a shared address is its block's rank.
 inline void record_exchange() {
   const Array<unsigned> source(4, 77);
   const Array<unsigned> out(2 * kSize * kFindings);

@@ -43,13 +43,15 @@ inline void tiled_copy(const tma::Copy& copy) {
 inline void record(const char* name, void (*misuse)()) {
   std::fflush(stdout);
   if (fork() == 0) {
+    require_hopper();
     misuse();
     std::printf("%s: %s\n", name, cudaGetErrorName(cudaDeviceSynchronize()));
     std::exit(0);
   }
   int status = 0;
   wait(&status);
-  expect(status == 0);
+  expect(WIFEXITED(status));
+  if (WEXITSTATUS(status) != 0) std::exit(WEXITSTATUS(status));
 }
 
 // Call this before anything else uses CUDA, which does not survive a fork.
