@@ -33,6 +33,9 @@ std::string why_stuck(const AsyncFault& fault) {
            "the elements, of all copies that name this barrier. A TMA box counts in full, even past the edge "
            "of the tensor.";
   }
+  if (fault.abandoned_wait != kNoSite) return text("An earlier wait let its thread get ahead. ", kPollRule);
+  if (fault.repeated_wait != kNoSite)
+    return text("An earlier wait passed twice for one phase. ", kParityRule);
   if (counts.unseen_phases > 0) {
     return text(
         "The arrival count is too low, or a wait is missing: ", count_of(counts.unseen_phases, "phase"),
@@ -184,6 +187,7 @@ void add_async_locations(Finding& finding, const AsyncFault& fault, const Places
   if (fault.counts.bytes_expected != 0) add(fault.counts.expects_bytes, "bytes expected");
   add(fault.counts.initialised, "initialised");
   add(fault.repeated_wait, "passed twice for one phase");
+  add(fault.abandoned_wait, "did not wait");
   for (const SiteId site : fault.others) add(site, "others wait");
   if (fault.encoded != kNoCall) finding.locations.push_back(places.of_call(fault.encoded, "the tensor map"));
   add_buffer_locations(finding, fault.buffer, places);

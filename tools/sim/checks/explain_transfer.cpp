@@ -1,5 +1,6 @@
 #include "sim/checks/explain_transfer.hpp"
 
+#include "sim/checks/explain_async_fault.hpp"
 #include "sim/checks/wording.hpp"
 #include "sim/exec/grid.hpp"
 #include "sim/text.hpp"
@@ -7,9 +8,10 @@
 namespace warpup::sim {
 namespace {
 
-constexpr const char* kParityRule =
-    "The wait names a phase that had already ended, so it passed at once. An mbarrier starts in phase 0, and "
-    "the parity to wait for flips each time that the same barrier is used again.";
+constexpr const char* kRefillRule =
+    "The buffer is refilled while it is still in use. A copy may write at any time after it starts, so start "
+    "it only when all threads have finished with the old data: after a barrier, or after a wait on an "
+    "mbarrier that they all arrive at.";
 constexpr const char* kWaitThenBarrier =
     "A wait covers only the copies of its own thread. Before another thread uses the data, a barrier such as "
     "__syncthreads() must come after the wait, not before it.";
@@ -58,18 +60,15 @@ struct Cause {
   SiteId wait = kNoSite;
 };
 
-Cause cause_with_mbarrier(const Warp& warp, const Use& use, const Transfer& transfer) {
+Cause cause_with_mbarrier(const Warp& warp, const Use& use, const InFlight& other) {
+  const Transfer& transfer = other.transfer;
   const Mbarrier& barrier = *transfer.mbarrier;
-  const AsyncWork::FailedWait& failed = warp.async.failed_wait;
-  if (failed.mbarrier == &barrier && has_lane(failed.lanes, use.place.thread % kWarpSize)) {
-    return {
-        "The wait said that the phase had not ended, and the thread went on. try_wait and test_wait can "
-        "return false, so they belong in a loop.",
-        failed.site};
-  }
+  if (use.transfer && use.writes) return {kRefillRule};
   const Mbarrier::Sighting& seen = barrier.sightings[warp.index()];
   const bool has_passed =
       barrier.buffer->block == &warp.block() && seen.lanes != 0 && seen.phase == barrier.phase;
+  if (barrier.buffer->block == &warp.block() && seen.failed_since != kNoSite)
+    return {kPollRule, seen.failed_since};
   if (has_passed && (seen.is_repeat || barrier.phase == 0)) return {kParityRule, seen.site};
   if (has_passed && transfer.kind != Transfer::copy && barrier.counts.bytes_expected == 0) {
     return {text("The mbarrier's phase expected ", barrier.last_phase_bytes,
@@ -77,26 +76,25 @@ Cause cause_with_mbarrier(const Warp& warp, const Use& use, const Transfer& tran
                  ". expect_tx must announce the bytes of all copies of the phase, before its last arrival."),
             seen.site};
   }
+  if (seen.lanes != 0 && !other.has_started) return {kRefillRule};
   if (std::string doubt = doubt_about_mbarriers(warp); !doubt.empty()) return {doubt};
   return {
       "The copy has finished only when its mbarrier's phase has ended. Wait on that barrier, for that "
       "phase, before using the buffer: __syncthreads() does not wait for asynchronous copies."};
 }
 
-const TransferGroups& groups_for(const Warp& warp, Transfer::Kind kind) {
-  if (kind == Transfer::copy) return warp.async.copies;
-  return kind == Transfer::bulk_store ? warp.async.bulk_stores : warp.async.matrix_reads;
-}
-
-Cause cause_with_groups(const Warp& warp, const Transfer& transfer) {
+Cause cause_with_groups(const Warp& warp, const InFlight& other) {
   using Missed = Transfer::MissedWait;
+  const Transfer& transfer = other.transfer;
   const Missed& missed = transfer.missed;
   const bool is_copy = transfer.kind == Transfer::copy;
-  // This warp has got to a wait that the copy's own has yet to reach.
-  if (is_copy && transfer.place.thread / kWarpSize != warp.index() &&
-      warp.async.copies.waits() >
-          groups_for(warp.block().warps()[transfer.place.thread / kWarpSize], transfer.kind).waits())
-    return {kWaitThenBarrier};
+  if (is_copy) {
+    // How many waits each of the two warps has passed shows which is ahead.
+    const std::uint64_t waits = warp.async.copies.waits();
+    if (waits > warp.block().warps()[transfer.place.thread / kWarpSize].async.copies.waits())
+      return {kWaitThenBarrier};
+    if (!other.has_started && waits > 0 && waits <= transfer.waits_before) return {kRefillRule};
+  }
   switch (missed.reason) {
     case Missed::uncommitted:
       return {
@@ -139,6 +137,12 @@ Use use_of(const Warp& warp, const Access& access, unsigned lane) {
 
 std::string doubt_about_mbarriers(const Warp& warp) {
   const Mbarriers& barriers = warp.block().mbarriers();
+  const auto line_of = [&](SiteId site) { return warp.grid().machine().places.of_site(site, {}).line; };
+  if (const SiteId site = barriers.abandoned_wait(warp.block()); site != kNoSite)
+    return text("See the wait on line ", line_of(site), ". ", kPollRule);
+  if (barriers.repeated_wait != kNoSite)
+    return text("The wait on line ", line_of(barriers.repeated_wait), " passed twice for one phase. ",
+                kParityRule);
   for (const auto& [place, barrier] : barriers.by_place) {
     if (barrier.counts.unseen_phases == 0) continue;
     return text("The mbarrier in ", buffer_name(*barrier.buffer), " expects ",
@@ -146,17 +150,16 @@ std::string doubt_about_mbarriers(const Warp& warp) {
                 ", and has ended a phase before any thread had waited for the one before. Do more threads "
                 "arrive than it was initialised for, or is a wait missing?");
   }
-  if (barriers.repeated_wait == kNoSite) return {};
-  return text("A wait on an mbarrier passed twice for one phase (line ",
-              warp.grid().machine().places.of_site(barriers.repeated_wait, {}).line, "). ", kParityRule);
+  return {};
 }
 
-Finding explain_race_in_flight(const Warp& warp, const Use& use, const Transfer& transfer, unsigned lane,
-                               bool is_written) {
+Finding explain_race_in_flight(const Warp& warp, const Use& use, const InFlight& other) {
+  const Transfer& transfer = other.transfer;
+  const bool is_written = other.writes;
   ThreadPlace there = transfer.place;
-  there.thread += lane;
-  Cause cause = transfer.mbarrier != nullptr ? cause_with_mbarrier(warp, use, transfer)
-                                             : cause_with_groups(warp, transfer);
+  there.thread += other.lane;
+  Cause cause =
+      transfer.mbarrier != nullptr ? cause_with_mbarrier(warp, use, other) : cause_with_groups(warp, other);
   Finding finding = race_on(
       warp, use, {.place = there, .writes = is_written, .wait = cause.wait},
       text(capitalized(thread_name(use.place)), ' ', action_of(use), " while ", noun_of(transfer.kind),
@@ -175,6 +178,9 @@ Finding explain_race_with_landed(const Warp& warp, const Use& use, Stamp earlier
     cause =
         "The buffer is refilled while it may still be in use. Only the thread that waits knows that the "
         "reads are over, so a barrier or an mbarrier must stand between that wait and the next write.";
+  } else if (cause.empty() && landing.kind == Transfer::copy && !landing.signal &&
+             warp.async.copies.waits() > 0 && warp.async.copies.waits() < landing.waits) {
+    cause = kRefillRule;
   } else if (cause.empty()) {
     cause = landing.signal ? "Each thread that uses the data must wait on the mbarrier itself, or pass a "
                              "barrier after a thread that has."
@@ -203,10 +209,7 @@ Finding explain_early_transfer(const Warp& warp, const Use& use, Stamp earlier, 
                 : "The read does not wait for this copy. Each thread that uses the data must first wait on "
                   "the copy's mbarrier, for the right phase: a new barrier's is 0.";
   } else if (cause.empty()) {
-    cause =
-        "The buffer is refilled while it is still in use. A copy may write at any time after it starts, so "
-        "start it only when all threads have finished with the old data: after a barrier, or after a wait "
-        "on an mbarrier that they all arrive at.";
+    cause = kRefillRule;
   }
   return race_on(
       warp, use, {.place = there, .writes = stamp::writes(earlier)},

@@ -17,8 +17,14 @@ struct Use {
 
 Use use_of(const Warp& warp, const Access& access, unsigned lane);
 
-Finding explain_race_in_flight(const Warp& warp, const Use& use, const Transfer& transfer, unsigned lane,
-                               bool is_written);
+struct InFlight {
+  const Transfer& transfer;
+  unsigned lane = 0;
+  bool writes = false;
+  bool has_started = false;  // a barrier stands between its start and the use
+};
+
+Finding explain_race_in_flight(const Warp& warp, const Use& use, const InFlight& other);
 
 // In each of these, a thread of `block` made the `earlier` access.
 Finding explain_race_with_landed(const Warp& warp, const Use& use, Stamp earlier, std::uint64_t block,

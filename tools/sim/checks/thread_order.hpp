@@ -44,6 +44,7 @@ struct Landing {
   std::optional<std::uint32_t> signal;  // which orders them for other threads too
   Transfer::Kind kind = Transfer::copy;
   SiteId wait = kNoSite;
+  std::uint64_t waits = 0;  // for groups of copies, by that warp so far
 };
 
 // Happens-before among the threads of one launch.

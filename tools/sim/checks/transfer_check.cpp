@@ -51,7 +51,14 @@ void TransferCheck::report_in_flight(const Warp& warp, const Use& use, bool is_w
   if (is_new) entry->second = find().transfer->place.site;
   report(use.place.site, entry->second, [&] {
     const TransfersInFlight::Overlap overlap = find();
-    return explain_race_in_flight(warp, use, *overlap.transfer, overlap.span.lane, is_written);
+    const ThreadPlace& start = overlap.transfer->place;
+    const Stamp started =
+        stamp::at(overlap.started) | stamp::by(start.thread + overlap.span.lane) | stamp::kWrites;
+    return explain_race_in_flight(warp, use,
+                                  {.transfer = *overlap.transfer,
+                                   .lane = overlap.span.lane,
+                                   .writes = is_written,
+                                   .has_started = order_.precedes(started, start.block, use.place.thread)});
   });
 }
 
@@ -79,7 +86,7 @@ void TransferCheck::check_in_flight(const Start& start) {
   if (conflict == nullptr) return;
   const std::uint64_t offset = std::max(span.offset, static_cast<std::uint64_t>(conflict - counts) * 4);
   if (start.bytes != nullptr && conflict->readers == 0 && !met_in_flight_.contains(start.warp.site())) {
-    const auto [other, part, bytes] = in_flight_.find(*span.buffer, offset, true);
+    const auto [other, started, part, bytes] = in_flight_.find(*span.buffer, offset, true);
     if (other->reduction && start.transfer.reduction) return;
     // Several threads may copy one value, as when an index is clamped at an edge.
     const bool is_own = other->place.block == start.transfer.place.block &&
@@ -113,9 +120,8 @@ void TransferCheck::check_earlier(const Start& start, Stamp earlier, std::uint64
 
 void TransferCheck::check_proxy(const Start& start, Stamp earlier, std::uint64_t offset) {
   const Clock time = stamp::time(earlier);
-  if (time < order_.cluster_start()) return;
-  const Landing* landing = order_.landing_at(time);
-  if (landing != nullptr && landing->kind != Transfer::copy) return;
+  // What cp.async has written is commonly handed over with no fence.
+  if (time < order_.cluster_start() || order_.landing_at(time) != nullptr) return;
   const std::uint64_t block = order_.block_at(time);
   if (order_.is_in(fenced_[first_slot(start.warp.block())], earlier, block) ||
       !order_.precedes(earlier, block, stamp::thread(start.mine)))
@@ -177,7 +183,7 @@ void TransferCheck::transfer_started(const Warp& warp, const Transfer& transfer)
   const std::uint8_t* bytes = transfer.bytes.data();
   for (const Span& span : transfer.writes)
     start(warp, transfer, span, std::exchange(bytes, bytes + span.bytes));
-  in_flight_.add(transfer);
+  in_flight_.add(transfer, timeline_.now());
 }
 
 void TransferCheck::record(const Span& span, Stamp access) {
@@ -206,7 +212,8 @@ void TransferCheck::transfers_finished(const Warp& warp, const TransferWait& wai
     in_flight_.remove(part);
     if (previous == nullptr || previous->signal != transfer.signal || previous->kind != transfer.kind) {
       const auto signal = transfer.signal != nullptr ? std::optional(transfer.signal->id) : std::nullopt;
-      time = order_.add_landing({.signal = signal, .kind = transfer.kind, .wait = wait.site});
+      time = order_.add_landing(
+          {.signal = signal, .kind = transfer.kind, .wait = wait.site, .waits = warp.async.copies.waits()});
       if (signal && transfer.signal != wait.through) seen.see_landings(*signal, time + 1);
     }
     previous = &transfer;

@@ -17,8 +17,8 @@ void TransfersInFlight::change(const std::vector<Span>& spans, LaneMask lanes, s
   }
 }
 
-void TransfersInFlight::add(const Transfer& transfer) {
-  by_serial_[transfer.serial] = &transfer;
+void TransfersInFlight::add(const Transfer& transfer, Clock now) {
+  by_serial_[transfer.serial] = {&transfer, now};
   change(transfer.reads, transfer.reading, &Counts::readers, 1);
   change(transfer.writes, transfer.writing, &Counts::writers, 1);
 }
@@ -37,13 +37,17 @@ const TransfersInFlight::Counts* TransfersInFlight::counts_in(const Buffer& buff
 
 TransfersInFlight::Overlap TransfersInFlight::find(const Buffer& buffer, std::uint64_t offset,
                                                    bool as_writer) const {
-  for (const auto& [serial, transfer] : by_serial_) {
+  for (const auto& [serial, entry] : by_serial_) {
+    const auto& [transfer, started] = entry;
     const LaneMask lanes = as_writer ? transfer->writing : transfer->reading;
     std::size_t at = 0;
     for (const Span& span : as_writer ? transfer->writes : transfer->reads) {
       if (span.buffer == &buffer && has_lane(lanes, span.lane) && span.offset / 4 <= offset / 4 &&
           offset / 4 * 4 < span.offset + span.bytes)
-        return {.transfer = transfer, .span = span, .bytes = as_writer ? &transfer->bytes[at] : nullptr};
+        return {.transfer = transfer,
+                .started = started,
+                .span = span,
+                .bytes = as_writer ? &transfer->bytes[at] : nullptr};
       at += span.bytes;
     }
   }

@@ -3,6 +3,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "sim/checks/timeline.hpp"
 #include "sim/exec/transfer.hpp"
 
 namespace warpup::sim {
@@ -18,11 +19,12 @@ class TransfersInFlight {
   // A transfer that is in flight, and its part that overlaps some bytes.
   struct Overlap {
     const Transfer* transfer = nullptr;
+    Clock started = 0;
     Span span;
     const std::uint8_t* bytes = nullptr;  // that it will write to the span; null if it reads
   };
 
-  void add(const Transfer& transfer);
+  void add(const Transfer& transfer, Clock now);
   void remove(const TransferWait::Part& part);
 
   // By word; null if no transfer has used the buffer.
@@ -43,7 +45,7 @@ class TransfersInFlight {
   void change(const std::vector<Span>& spans, LaneMask lanes, std::uint32_t Counts::* count, int step);
 
   std::unordered_map<const Buffer*, ZeroedArray<Counts>> counts_;
-  std::map<std::uint64_t, const Transfer*> by_serial_;
+  std::map<std::uint64_t, std::pair<const Transfer*, Clock>> by_serial_;
 };
 
 }  // namespace warpup::sim

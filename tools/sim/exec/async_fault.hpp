@@ -50,7 +50,8 @@ struct AsyncFault {
   std::int64_t number = 0;
   std::uint64_t phase = 0;
   MbarrierCounts counts;
-  SiteId repeated_wait = kNoSite;
+  SiteId repeated_wait = kNoSite;  // see Mbarriers
+  SiteId abandoned_wait = kNoSite;
   CallId encoded = kNoCall;    // the tensor map
   std::vector<SiteId> others;  // where other threads wait
 };

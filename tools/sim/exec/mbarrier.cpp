@@ -1,5 +1,6 @@
 #include "sim/exec/mbarrier.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -22,7 +23,8 @@ AsyncFault Mbarrier::fault(AsyncFault::Reason reason, std::int64_t number) const
           .number = number,
           .phase = phase,
           .counts = counts,
-          .repeated_wait = buffer->block->mbarriers().repeated_wait};
+          .repeated_wait = buffer->block->mbarriers().repeated_wait,
+          .abandoned_wait = buffer->block->mbarriers().abandoned_wait(*buffer->block)};
 }
 
 void Mbarrier::initialise(Warp& warp, unsigned lane, std::uint32_t arrivals) {
@@ -30,7 +32,7 @@ void Mbarrier::initialise(Warp& warp, unsigned lane, std::uint32_t arrivals) {
     throw Fault(warp.place(lane), fault(AsyncFault::bad_count, arrivals));
   counts = {.expected = arrivals, .pending = arrivals, .initialised = warp.site()};
   phase = 0;
-  is_valid = is_seen_ = true;
+  is_valid = was_valid = is_seen_ = true;
   sightings = {};
   std::memcpy(buffer->bytes + offset, &kMbarrierPattern, sizeof kMbarrierPattern);
   std::memset(buffer->states + offset, kSet, sizeof kMbarrierPattern);
@@ -100,6 +102,7 @@ bool Mbarrier::test(Warp& warp, LaneMask lanes, unsigned parity) {
   if (phase % 2 == parity) {
     work.failed_wait = {.lanes = lanes, .mbarrier = this, .site = warp.site()};
     work.polling |= lanes;
+    sightings[warp.index()].failed_since = warp.site();
     count_completions(warp, first_lane(lanes));
     return false;
   }
@@ -123,6 +126,19 @@ void Mbarrier::finish_all(Warp& warp) {
   finish_transfers(warp, parts, {.lanes = kAllLanes});
 }
 
+SiteId Mbarriers::abandoned_wait(const Block& block) const {
+  const auto polls = [](const Path& path) {
+    return path.state == Path::polls_mbarrier || path.state == Path::yielded;
+  };
+  for (const auto& [place, barrier] : by_place) {
+    for (const Warp& warp : block.warps()) {
+      const SiteId site = barrier.sightings[warp.index()].failed_since;
+      if (site != kNoSite && std::ranges::none_of(warp.paths(), polls)) return site;
+    }
+  }
+  return kNoSite;
+}
+
 Mbarrier& place_for_mbarrier(Warp& warp, unsigned lane, std::uint64_t address) {
   const Span place = locate_shared(warp, lane, address, sizeof kMbarrierPattern, AccessKind::atomic);
   Block& owner = *place.buffer->block;
@@ -139,9 +155,8 @@ Mbarrier& place_for_mbarrier(Warp& warp, unsigned lane, std::uint64_t address) {
 Mbarrier& mbarrier_at(Warp& warp, unsigned lane, std::uint64_t address) {
   Mbarrier& barrier = place_for_mbarrier(warp, lane, address);
   if (!barrier.is_valid) {
-    throw Fault(warp.place(lane), barrier.fault(barrier.counts.initialised == kNoSite && barrier.phase == 0
-                                                    ? AsyncFault::uninitialised_mbarrier
-                                                    : AsyncFault::invalidated_mbarrier));
+    throw Fault(warp.place(lane), barrier.fault(!barrier.was_valid ? AsyncFault::uninitialised_mbarrier
+                                                                   : AsyncFault::invalidated_mbarrier));
   }
   if (std::memcmp(barrier.buffer->bytes + barrier.offset, &kMbarrierPattern, sizeof kMbarrierPattern) != 0)
     throw Fault(warp.place(lane), barrier.fault(AsyncFault::overwritten_mbarrier));

@@ -26,6 +26,7 @@ struct Mbarrier : Signal {
     LaneMask lanes = 0;
     SiteId site = kNoSite;
     bool is_repeat = false;
+    SiteId failed_since = kNoSite;  // a test that has said no
   };
 
   void initialise(Warp& warp, unsigned lane, std::uint32_t arrivals);
@@ -44,6 +45,7 @@ struct Mbarrier : Signal {
   MbarrierCounts counts;
   std::int64_t last_phase_bytes = 0;
   bool is_valid = false;
+  bool was_valid = false;
   PerLane<Sighting> sightings{};  // by warp
 
  private:
@@ -61,6 +63,9 @@ struct Mbarrier : Signal {
 struct Mbarriers {
   std::map<const std::uint8_t*, Mbarrier> by_place;
   SiteId repeated_wait = kNoSite;  // a line that has passed twice for one phase
+
+  // A test that said no, after which its thread went on; else kNoSite.
+  [[nodiscard]] SiteId abandoned_wait(const Block& block) const;
 };
 
 // The mbarrier at a generic address. These throw Fault if there can be none, or if it is not initialised.

@@ -29,10 +29,14 @@ class UnknownValues final : public Observer {
 class TrafficCount final : public Observer {
  public:
   void accessed(const Warp& /*warp*/, const Access& access) override {
-    if (!is_global(access.buffer->memory)) return;
-    const std::uint64_t bytes = std::uint64_t{lane_count(access.lanes)} * access.bytes;
-    for (Traffic* traffic : {&of_block_[access.buffer], &of_block_[nullptr]})
-      (access.kind == AccessKind::load ? traffic->loaded : traffic->stored) += bytes;
+    add(*access.buffer, std::uint64_t{lane_count(access.lanes)} * access.bytes,
+        access.kind == AccessKind::load);
+  }
+
+  void transfer_started(const Warp& /*warp*/, const Transfer& transfer) override {
+    if (transfer.kind == Transfer::copy) return;
+    for (const Span& from : transfer.sources) add(*from.buffer, from.bytes, true);
+    for (const Span& to : transfer.writes) add(*to.buffer, to.bytes, false);
   }
 
   void end_block(Sample& sample) {
@@ -44,6 +48,12 @@ class TrafficCount final : public Observer {
   }
 
  private:
+  void add(const Buffer& buffer, std::uint64_t bytes, bool loads) {
+    if (!is_global(buffer.memory)) return;
+    for (Traffic* traffic : {&of_block_[&buffer], &of_block_[nullptr]})
+      (loads ? traffic->loaded : traffic->stored) += bytes;
+  }
+
   std::map<const Buffer*, Traffic> of_block_;
 };
 

@@ -127,6 +127,7 @@ void TransferGroups::add(std::shared_ptr<Transfer> transfer, LaneMask lanes) {
     return entry.part.transfer->mbarrier == nullptr || entry.part.transfer->writing != 0;
   });
   entries_.erase(entries_.begin(), unfinished);
+  transfer->waits_before = waits_;
   entries_.push_back({.part = {.transfer = std::move(transfer), .lanes = lanes}, .group = committed_});
 }
 
@@ -150,8 +151,7 @@ void TransferGroups::wait(Warp& warp, LaneMask lanes, unsigned groups_left, bool
       const unsigned lane = first_lane(own & ~old);
       reason = committed_[lane] == started[lane] ? Missed::uncommitted : Missed::too_recent;
     }
-    part.transfer->missed = {
-        .reason = reason, .site = warp.site(), .groups_left = groups_left, .number = waits_};
+    part.transfer->missed = {.reason = reason, .site = warp.site(), .groups_left = groups_left};
     if (!only_reads) part.lanes &= ~old;
   }
   std::erase_if(entries_, [](const Entry& entry) { return entry.part.lanes == 0; });

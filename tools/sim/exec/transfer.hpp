@@ -32,7 +32,6 @@ struct Transfer {
     Reason reason = none;
     SiteId site = kNoSite;
     unsigned groups_left = 0;  // its argument
-    std::uint64_t number = 0;  // among the waits of its warp
   };
 
   Kind kind = copy;
@@ -51,6 +50,7 @@ struct Transfer {
   LaneMask writing = 0;
   Signal* signal = nullptr;  // tells threads other than its own that it has finished
   const Mbarrier* mbarrier = nullptr;
+  std::uint64_t waits_before = 0;  // of its warp, for groups of its kind
   MissedWait missed;
 
   [[nodiscard]] bool uses_async_proxy() const { return kind != copy; }

@@ -92,7 +92,7 @@ __global__ void add_columns(const __grid_constant__ CUtensorMap map, int* out, P
   int sum = 0;
   for (int box = 0; box < kBoxes; ++box) {
     WAIT(full[box % 2], plan.flips_parity ? box / 2 % 2 : 0,
-         plan.repeats_wait);  // FAULT stage_expects_* stage_read_after_one_try
+         plan.repeats_wait);  // FAULT stage_expects_* stage_wait_*
     for (int row = 0; row < kRows; ++row) sum += tiles[box % 2][row][threadIdx.x];  // FAULT stage_read_*
     ARRIVE(empty[box % 2]);
   }
@@ -128,13 +128,17 @@ SCENARIO(stage_wait_starts_in_wrong_phase, "deadlock", "first wait for an empty 
   add_columns_with(fixed, {.first_empty_parity = 0});
 }
 
-SCENARIO(stage_read_in_old_phase, "race", "parity to wait for flips") {
+SCENARIO(stage_wait_keeps_its_parity, "deadlock", "parity to wait for flips") {
   add_columns_with(fixed, {.flips_parity = false});
 }
 
-SCENARIO(stage_read_after_one_try, "race", "wait") { add_columns_with(fixed, {.repeats_wait = false}); }
+SCENARIO(stage_read_after_one_try, "race", "belong in a loop") {
+  add_columns_with(fixed, {.repeats_wait = false});
+}
 
-SCENARIO(stage_refilled_at_once, "race", "in flight") { add_columns_with(fixed, {.waits_for_room = false}); }
+SCENARIO(stage_refilled_at_once, "race", "refilled while") {
+  add_columns_with(fixed, {.waits_for_room = false});
+}
 
 SCENARIO(box_misaligned, "misaligned", "16 bytes past a multiple of 128") {
   add_columns_with(fixed, {.shift = 4});
