@@ -27,8 +27,8 @@ foreach name : [
 ]
   programs += {'scenarios': programs['scenarios'] + ['scenarios' / name]}
 endforeach
-# These need all the libraries, and a toolkit may lack one.
-has_all_libraries = absent_libraries == []
+# These need all the libraries, and a toolkit may lack one, or be older than cuBLAS 12.5.
+has_all_libraries = absent_libraries == [] and fs.read(cuda_include_dir / 'cublas_api.h').contains('GroupedBatchedEx')
 by_flag_libraries = []
 if has_all_libraries
   programs += {'math': ['recorded/math'], 'math_errors': ['recorded/math_errors']}

@@ -1,4 +1,5 @@
 // cuBLASLt: D = epilogue(alpha op(A) op(B) + beta C), and the search for an algorithm.
+#include <cstring>
 #include <limits>
 
 #include "sim/cublaslt/epilogue.hpp"
@@ -9,6 +10,13 @@ namespace {
 
 // What the heuristic writes into an algorithm.
 constexpr std::uint64_t kOnlyAlgorithm = 0x416c676f;
+
+void require_found(const cublasLtMatmulAlgo_t& algorithm) {
+  if (algorithm.data[0] == kOnlyAlgorithm) return;
+  refuse_blas("algorithm", "It has not come from cublasLtMatmulAlgoGetHeuristic.",
+              "Check that the search has found one. cublasLtMatmul also takes a null pointer.",
+              CUBLAS_STATUS_NOT_SUPPORTED);
+}
 
 struct Placed {
   LtLayout layout;
@@ -137,6 +145,20 @@ cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t handle, cublasLtM
   });
 }
 
+// The only algorithm has the default, which is 0, for each of its settings.
+cublasStatus_t cublasLtMatmulAlgoConfigGetAttribute(const cublasLtMatmulAlgo_t* algorithm,
+                                                    cublasLtMatmulAlgoConfigAttributes_t setting, void* value,
+                                                    size_t bytes, size_t* written) {
+  return lt_api("cublasLtMatmulAlgoConfigGetAttribute", [&](Runtime&) {
+    require_found(pointee(algorithm, CUBLAS_STATUS_INVALID_VALUE));
+    const std::size_t size = setting < CUBLASLT_ALGO_CONFIG_INNER_SHAPE_ID ? 4 : 2;
+    if (written != nullptr) *written = size;
+    if (bytes == 0 && written != nullptr) return;
+    require(bytes == size && value != nullptr, CUBLAS_STATUS_INVALID_VALUE);
+    std::memset(value, 0, size);
+  });
+}
+
 cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t descriptor, const void* alpha,
                               const void* a, cublasLtMatrixLayout_t a_layout, const void* b,
                               cublasLtMatrixLayout_t b_layout, const void* beta, const void* c,
@@ -150,11 +172,7 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t desc
       refuse_blas("workspace", text("It is a null pointer, and its size is given as ", workspace_bytes, '.'),
                   "Allocate it with cudaMalloc, or pass a size of 0.");
     }
-    if (algorithm != nullptr && algorithm->data[0] != kOnlyAlgorithm) {
-      refuse_blas("algorithm", "It has not come from cublasLtMatmulAlgoGetHeuristic.",
-                  "Check that the search has found one, or pass a null pointer.",
-                  CUBLAS_STATUS_NOT_SUPPORTED);
-    }
+    if (algorithm != nullptr) require_found(*algorithm);
     LibraryCall call(state, {stream, operation.pointer_mode == CUBLASLT_POINTER_MODE_DEVICE}, kBlasStatuses);
     if (LibraryOperand memory = workspace_operand(workspace, workspace_bytes); workspace_bytes > 0)
       locate_operand(state, memory);

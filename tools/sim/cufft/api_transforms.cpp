@@ -113,7 +113,7 @@ void transform_signals(const FftShape& shape, const Signals& in, const Signals& 
 
 // Real data too are accessed as complex elements.
 void require_aligned(Runtime& state, const FftShape& shape, const Signals& signals) {
-  const unsigned bytes = std::max(number_type(shape.type.input).bytes, number_type(shape.type.output).bytes);
+  const unsigned bytes = shape.complex_bytes();
   if (signals.memory.address % bytes == 0) return;
   state.refuse(
       CUFFT_INVALID_VALUE, FindingKind::misaligned,
@@ -124,7 +124,7 @@ void require_aligned(Runtime& state, const FftShape& shape, const Signals& signa
 }
 
 LibraryOperand work_area_of(const FftPlan& plan, const FftShape& shape) {
-  if (plan.work_area == nullptr && !plan.allocates_work_area) {
+  if (plan.work_area == nullptr && !plan.allocates_work_area && shape.work_bytes() > 0) {
     refuse_fft(CUFFT_NO_WORKSPACE, "a plan with no work area",
                "cufftSetAutoAllocation has told it not to allocate one.",
                "Allocate the size that the plan asked for, and pass it to cufftSetWorkArea.");

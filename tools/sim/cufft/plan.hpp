@@ -48,11 +48,15 @@ struct FftShape {
     return {sizes[0], sizes[1], is_real() ? (sizes[2] / 2) + 1 : sizes[2]};
   }
 
-  // The real size depends on the GPU and the version, and is often 0. This one never is, so a program that
-  // takes charge of the work area and supplies none is found out.
+  [[nodiscard]] unsigned complex_bytes() const {
+    return std::max(number_type(type.input).bytes, number_type(type.output).bytes);
+  }
+
+  // The real size depends on the GPU and the version. This is an H100's for one dimension, where a
+  // transform that fits into shared memory needs none.
   [[nodiscard]] std::size_t work_bytes() const {
-    return batch * sizes[0] * sizes[1] * sizes[2] *
-           std::max(number_type(type.input).bytes, number_type(type.output).bytes);
+    const std::int64_t of_one = sizes[0] * sizes[1] * sizes[2] * complex_bytes();
+    return of_one <= 128 << 10 ? 0 : of_one * batch;
   }
 };
 

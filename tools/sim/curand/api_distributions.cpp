@@ -67,6 +67,8 @@ void check_host_output(Runtime& state, LibraryOperand& output) try {
 
 // The settings apply once, so each run of a graph goes on where the last one stopped.
 std::function<void(void*)> take_filler(RandomGenerator& generator, const Request& request) {
+  if (!generator.is_modelled)
+    throw Unsupported("the simulator does not support MTGP32 once it has been reordered or set up again");
   generator.has_generated = true;
   return [source = generator.source, generate = request.generate,
           settings = std::make_shared<std::vector<GeneratorSetting>>(

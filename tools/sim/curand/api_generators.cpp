@@ -65,9 +65,7 @@ bool keeps_its_state(const RandomGenerator& generator) {
 }
 
 void add_setting(RandomGenerator& generator, const GeneratorSetting& setting) {
-  if (keeps_its_state(generator))
-    throw Unsupported(
-        text("the simulator does not support ", api_call.name, " once MTGP32 has made numbers"));
+  generator.is_modelled &= !keeps_its_state(generator);
   generator.new_settings.push_back(setting);
 }
 

@@ -31,6 +31,7 @@ struct RandomGenerator : LibraryHandle {
   bool is_for_host = false;
   unsigned dimensions = 1;
   bool has_generated = false;
+  bool is_modelled = true;
 
   // Earlier work may still have to run with the earlier settings. So a setting is tried on a generator that
   // makes no numbers, and reaches the real one with the next piece of work.

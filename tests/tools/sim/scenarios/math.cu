@@ -85,6 +85,21 @@ SCENARIO(fft_outputs_overlap, "race", "parts of odata overlap") {
   cufftDestroy(plan);
 }
 
+SCENARIO(fft_work_area_too_small, "out-of-bounds", "operand workspace") {
+  for (const int n : {1024, 1 << 15}) {
+    cufftHandle plan = 0;
+    std::size_t bytes = 0;
+    cufftCreate(&plan);
+    cufftSetAutoAllocation(plan, 0);
+    cufftMakePlan1d(plan, n, CUFFT_C2C, 1, &bytes);
+    const Array<char> work_area(fixed ? bytes : bytes / 2);
+    if (bytes > 0) cufftSetWorkArea(plan, work_area);
+    const Array<cufftComplex> signal(n, {1, 0});
+    cufftExecC2C(plan, signal, signal, CUFFT_FORWARD);  // FAULT fft_work_area_*
+    cufftDestroy(plan);
+  }
+}
+
 SCENARIO(fft_in_another_stream, "stream-race", "cufftExecC2C") {
   const Array<cufftComplex> signal(8);
   const Plan plan(8, CUFFT_C2C, 1);
@@ -193,6 +208,23 @@ void biased_product(int rows_of_b, const float* bias) {
   const Blas blas;
   cublasLtMatmul(reinterpret_cast<cublasLtHandle_t>(blas.handle), &operation, &kOne, ones, &a, ones, &b,
                  &kZero, result, &d, result, &d, nullptr, nullptr, 0, nullptr);  // FAULT matmul_*
+}
+
+NO_MISTAKE(matmul_settings_can_be_read) {
+  cublasLtMatmulDescOpaque_t operation;
+  cublasLtMatrixLayoutOpaque_t square;
+  cublasLtMatmulPreferenceOpaque_t preference;
+  cublasLtMatmulDescInit(&operation, CUBLAS_COMPUTE_32F, CUDA_R_32F);
+  cublasLtMatrixLayoutInit(&square, CUDA_R_32F, 8, 8, 16);
+  cublasLtMatmulPreferenceInit(&preference);
+  std::int64_t leading = 0;
+  cublasLtMatrixLayoutGetAttribute(&square, CUBLASLT_MATRIX_LAYOUT_LD, &leading, sizeof leading, nullptr);
+  cublasLtMatmulHeuristicResult_t best{};
+  int count = 0, tile = -1;
+  cublasLtMatmulAlgoGetHeuristic(reinterpret_cast<cublasLtHandle_t>(Blas().handle), &operation, &square,
+                                 &square, &square, &square, &preference, 1, &best, &count);
+  cublasLtMatmulAlgoConfigGetAttribute(&best.algo, CUBLASLT_ALGO_CONFIG_TILE_ID, &tile, sizeof tile, nullptr);
+  expect(leading == 16 && count == 1 && tile >= 0);
 }
 
 SCENARIO(matmul_bias_for_columns, "out-of-bounds", "for each row") {
