@@ -37,7 +37,7 @@ INSTANTIATE_TEST_SUITE_P(Sizes, ReduceSumFailure, testing::Values(0, 5000));
 const Variations variations(check_sum, 700, 150'001);
 
 void sum_zeros(int n) {
-  reduce_sum(device_zeros<float>("in", n, Need::kAllRead), device_zeros<float>("out", 1), n);
+  reduce_sum(device_zeros<float>("in", n, Need::kAllCombined), device_zeros<float>("out", 1), n);
 }
 
 TEST_LARGEST_SIZE(largest, "2^30 elements") { sum_zeros(kLongArray); }

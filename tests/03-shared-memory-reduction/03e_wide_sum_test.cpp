@@ -46,7 +46,7 @@ TEST(WideSumFailure, ThrowsAndLeaksNothing) {
 const Variations variations(check_sum, 700, 150'001);
 
 TEST_LARGEST_SIZE(largest, "2^31 - 1 elements") {
-  wide_sum(device_zeros<float>("in", kLargestInt, Need::kAllRead), device_zeros<float>("out", 1),
+  wide_sum(device_zeros<float>("in", kLargestInt, Need::kAllCombined), device_zeros<float>("out", 1),
            kLargestInt);
 }
 

@@ -10,8 +10,9 @@ const Function<void(std::vector<int>&)> sort_on_gpu("void sort_on_gpu(std::vecto
 
 Run expect_sorts(std::vector<int> values) {
   const auto run = run_answer([&] {
-    sort_on_gpu(values);
-    return values;
+    std::vector<int> own = values;  // the simulator knows its size only if the child has made it
+    sort_on_gpu(own);
+    return own;
   });
 
   const bool untouched = run.value == values && !std::ranges::is_sorted(values);

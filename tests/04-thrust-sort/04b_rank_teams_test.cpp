@@ -34,8 +34,9 @@ Run expect_ranks(std::vector<Score> scores) {
   // In no order, so that breaking ties by the team's number is not mistaken for stability.
   std::vector<int> teams = random_ints(scores.size());
   const auto run = run_answer([&] {
-    rank_teams(scores, teams);
-    return std::pair(scores, teams);
+    std::pair own(scores, teams);  // the simulator knows their sizes only if the child has made them
+    rank_teams(own.first, own.second);
+    return own;
   });
 
   std::vector<std::size_t> order(scores.size());

@@ -80,7 +80,7 @@ TEST(WarmestFailure, ThrowsAndLeaksNothing) {
 
 const Variations variations(check_readings, 33, 9001);
 
-void search_zeros(int n) { warmest(device_zeros<int>("readings", n, Need::kAllRead), n); }
+void search_zeros(int n) { warmest(device_zeros<int>("readings", n, Need::kAllCombined), n); }
 
 TEST_LARGEST_SIZE(largest, "2^31 - 1 elements") { search_zeros(kLargestInt); }
 TEST_LARGEST_SIZE(beyond_float, "2^29 + 1 elements") { search_zeros(kBeyondFloat); }

@@ -26,7 +26,8 @@ void check_table(int n) {
   const std::vector<unsigned> coefficients = random_coefficients(1 + (n % 7));
   const auto values = host_output<unsigned>("values", n);
 
-  const auto run = run_answer([&] { tabulate(coefficients, values, n); });
+  // The simulator knows the size of a vector only if the child has made it.
+  const auto run = run_answer([&] { tabulate(std::vector(coefficients), values, n); });
 
   expect_table(values, coefficients);
   if (n < 1000) return;

@@ -175,7 +175,7 @@ inline void expect_nothing_kept_between_calls(const DeviceScan& scan) {
 }
 
 inline void scan_largest(const DeviceScan& scan, int n = kLargestInt) {
-  scan(device_zeros<int>("in", n, Need::kAllRead), device_zeros<int>("out", n, Need::kAllWritten), n,
+  scan(device_zeros<int>("in", n, Need::kAllCombined), device_zeros<int>("out", n, Need::kAllWritten), n,
        device_zeros<char>("workspace", scan_workspace_bytes(n)));
 }
 

@@ -240,7 +240,7 @@ void* reserve_on_device(const char* name, std::uint64_t bytes, Need need) {
   check_cuda(BACKEND(cudaMalloc)(&array, bytes));
   check_cuda(BACKEND(cudaMemset)(array, 0, bytes));
   controls().name_buffer(array, name);
-  if (need != Need::kNothing) controls().expect_covered(array, bytes, need == Need::kAllWritten);
+  if (need != Need::kNothing) controls().expect_covered(array, bytes, need);
   return array;
 }
 
@@ -249,7 +249,7 @@ void* reserve_on_host(std::uint64_t bytes, Need need) {
   void* array = mmap(nullptr, bytes, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (array == MAP_FAILED) throw std::bad_alloc();
   controls().note_host_array(array, bytes);
-  if (need == Need::kAllWritten) controls().expect_covered(array, bytes, true);
+  if (need == Need::kAllWritten) controls().expect_covered(array, bytes, need);
   return array;
 }
 

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "harness/case.hpp"
+#include "sim/control.hpp"
 
 namespace warpup::harness {
 
@@ -54,8 +55,7 @@ class LargestSize {
   LargestSize(const char* label, void (*call)()) noexcept;
 };
 
-// What every right answer does with an array.
-enum class Need : std::uint8_t { kNothing, kAllRead, kAllWritten };
+using sim::Need;
 
 void* reserve_on_device(const char* name, std::uint64_t bytes, Need need);
 void* reserve_on_host(std::uint64_t bytes, Need need);

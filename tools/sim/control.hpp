@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace warpup::sim {
 
@@ -59,6 +60,14 @@ inline constexpr const char* kResourcesVariable = "WARPUP_SIM_RESOURCES";
 // The exit status of a program that the simulator had to give up on; Report::error says why.
 inline constexpr int kGaveUpStatus = 86;
 
+// What every right program does with an array.
+enum class Need : std::uint8_t {
+  kNothing,
+  kAllRead,
+  kAllCombined,  // also, one result depends on all of its 32-bit words, as in a reduction or a scan
+  kAllWritten,
+};
+
 struct Controls {
   // Findings call the allocation that holds `device_pointer` by this name.
   void (*name_buffer)(const void* device_pointer, const char* name);
@@ -74,11 +83,11 @@ struct Controls {
   // Findings always do.
   void (*set_recording)(bool on);
 
-  // In a sampled run: each byte of this device array has to be read, or written. For a host array, kernels
-  // have to write as much as is downloaded into it. Falling short is a finding of kind "wrong-result".
-  void (*expect_covered)(const void* array, std::size_t bytes, bool is_written);
+  // In a sampled run, falling short of the need is a finding of kind "wrong-result". For a host array,
+  // kernels have to write as much as is downloaded into it.
+  void (*expect_covered)(const void* array, std::size_t bytes, Need need);
 
-  // Checks those device arrays, unless the code under test has thrown. With them the program goes on after
+  // Checks those arrays, unless the code under test has thrown. With a device array the program goes on after
   // its first download, without the data. It is then ended here, or at its next launch or download.
   void (*finish_sample)(bool has_returned);
 };

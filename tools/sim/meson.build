@@ -163,6 +163,7 @@ sim_folders = {
     'runtime/coverage.cpp',
     'runtime/device_memory.cpp',
     'runtime/devices.cpp',
+    'runtime/fan_in.cpp',
     'runtime/host_arrays.cpp',
     'runtime/host_garbage.cpp',
     'runtime/host_guard.cpp',

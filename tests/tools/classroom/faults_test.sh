@@ -69,6 +69,7 @@ grade_class() {
   rm -rf graded
   passes_or_errs "$@" "$warpup" grade class --roster roster.csv --column 502 --only 02a --out graded
   grade 0 class --roster roster.csv --column 502
-  diff -r whole graded >difference || fail "$(tail -n 1 failure): $(cat difference)"
+  # The list of all that was ever written also has the pages of a run that ended in an error.
+  diff -r --exclude=written whole graded >difference || fail "$(tail -n 1 failure): $(cat difference)"
 }
 at_each_write once 100 grade_class

@@ -31,11 +31,20 @@ class TrafficCount final : public Observer {
   void accessed(const Warp& /*warp*/, const Access& access) override {
     add(*access.buffer, std::uint64_t{lane_count(access.lanes)} * access.bytes,
         access.kind == AccessKind::load);
+    if (access.kind != AccessKind::load) return;
+    std::optional<std::uint64_t> previous;
+    for (const unsigned lane : each_lane(access.lanes)) {
+      if (std::exchange(previous, access.offsets[lane]) != access.offsets[lane])
+        add_words(*access.buffer, access.bytes);
+    }
   }
 
   void transfer_started(const Warp& /*warp*/, const Transfer& transfer) override {
     if (transfer.kind == Transfer::copy) return;
-    for (const Span& from : transfer.sources) add(*from.buffer, from.bytes, true);
+    for (const Span& from : transfer.sources) {
+      add(*from.buffer, from.bytes, true);
+      add_words(*from.buffer, from.bytes);
+    }
     for (const Span& to : transfer.writes) add(*to.buffer, to.bytes, false);
   }
 
@@ -43,7 +52,8 @@ class TrafficCount final : public Observer {
     for (const auto& [buffer, traffic] : std::exchange(of_block_, {})) {
       Traffic& most = sample.busiest[buffer];
       most = {.loaded = std::max(most.loaded, traffic.loaded),
-              .stored = std::max(most.stored, traffic.stored)};
+              .stored = std::max(most.stored, traffic.stored),
+              .words_loaded = std::max(most.words_loaded, traffic.words_loaded)};
     }
   }
 
@@ -52,6 +62,10 @@ class TrafficCount final : public Observer {
     if (!is_global(buffer.memory)) return;
     for (Traffic* traffic : {&of_block_[&buffer], &of_block_[nullptr]})
       (loads ? traffic->loaded : traffic->stored) += bytes;
+  }
+
+  void add_words(const Buffer& buffer, std::uint64_t bytes) {
+    if (is_global(buffer.memory)) of_block_[&buffer].words_loaded += (bytes + 3) / 4;
   }
 
   std::map<const Buffer*, Traffic> of_block_;

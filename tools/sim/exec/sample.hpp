@@ -9,10 +9,11 @@
 
 namespace warpup::sim {
 
-// Bytes of global memory.
+// To and from global memory.
 struct Traffic {
-  std::uint64_t loaded = 0;
+  std::uint64_t loaded = 0;  // bytes
   std::uint64_t stored = 0;
+  std::uint64_t words_loaded = 0;  // neighbouring lanes that load the same count once
 };
 
 struct Sample {

@@ -35,14 +35,14 @@ void set_recording(bool on) {
   });
 }
 
-void expect_covered(const void* array, std::size_t bytes, bool is_written) {
-  guarded_call("", [&](Runtime& state) { coverage().expect(state, array, bytes, is_written); });
+void expect_covered(const void* array, std::size_t bytes, Need need) {
+  guarded_call("", [&](Runtime& state) { coverage().expect(state, array, bytes, need); });
 }
 
 void finish_sample(bool has_returned) {
   guarded_call("", [&](Runtime& state) {
     state.streams.drain();
-    if (has_returned) coverage().check_device_arrays(state);
+    if (has_returned) coverage().check_arrays(state);
     if (coverage().lacks_results()) end_sampled_run();
   });
 }

@@ -69,9 +69,8 @@ IssuedCall describe_copy(const Rectangle& to, const Rectangle& from) {
 }
 
 void run_copy(Runtime& state, const Rectangle& to, const Rectangle& from, bool host_waits) {
+  coverage().note_copy(to, from);
   if (is_folded(to) || is_folded(from)) {
-    coverage().note_copy(from, false);
-    coverage().note_copy(to, true);
     if (to.buffer != nullptr) to.buffer->set_states(to.offset(), to.extent(), kNeverWritten);
     return;
   }
@@ -82,7 +81,7 @@ void run_copy(Runtime& state, const Rectangle& to, const Rectangle& from, bool h
 
 void run_fill(Runtime& state, const Rectangle& to, int value, bool host_waits) {
   if (is_folded(to)) {
-    coverage().note_copy(to, true);
+    coverage().note_copy(to, {});
     std::memset(to.buffer->bytes, value, 2 * Buffer::kFoldedBytes);
     to.buffer->set_states(to.offset(), to.extent(), kNeverWritten);
     to.buffer->set_states(to.offset(), to.width * to.rows, kSet);

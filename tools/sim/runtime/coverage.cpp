@@ -11,6 +11,7 @@ namespace warpup::sim {
 namespace {
 
 constexpr double kUnbounded = std::numeric_limits<double>::infinity();
+constexpr double kMargin = 2;  // for the blocks that were not sampled
 
 // Whether all of its accesses to global memory are loads, stores and atomics in its own body.
 bool has_only_simple_accesses(const Kernel& kernel) {
@@ -49,12 +50,22 @@ double bytes_in_code(const Kernel& kernel, bool is_written) {
 
 double bytes_per_block(const Kernel& kernel, const LaunchShape& shape, bool is_written, double seen,
                        bool blocks_ended) {
-  // For the blocks that were not sampled.
-  constexpr double kMargin = 2;
   if (kernel.is_library()) return kUnbounded;
   const double possible = bytes_in_code(kernel, is_written) * static_cast<double>(volume(shape.block));
   if (std::isfinite(possible) && seen <= possible) return possible;
   return blocks_ended && seen > 0 ? kMargin * seen : kUnbounded;
+}
+
+std::set<const Buffer*> buffers_in(AddressSpace& memory,
+                                   std::span<const std::vector<std::uint8_t>> arguments) {
+  std::set<const Buffer*> buffers;
+  for (const std::vector<std::uint8_t>& argument : arguments) {
+    for (std::uint64_t word = 0, at = 0; at + sizeof word <= argument.size(); at += sizeof word) {
+      std::memcpy(&word, &argument[at], sizeof word);
+      if (const Buffer* buffer = memory.nearest(word)) buffers.insert(buffer);
+    }
+  }
+  return buffers;
 }
 
 }  // namespace
@@ -64,35 +75,28 @@ Coverage& coverage() {
   return instance;
 }
 
-bool Coverage::Array::is_among(std::span<const std::vector<std::uint8_t>> arguments) const {
-  for (const std::vector<std::uint8_t>& argument : arguments) {
-    for (std::uint64_t word = 0, at = 0; at + sizeof word <= argument.size(); at += sizeof word) {
-      std::memcpy(&word, &argument[at], sizeof word);
-      if (word - address <= bytes) return true;
-    }
-  }
-  return false;
-}
-
-void Coverage::expect(Runtime& state, const void* array, std::uint64_t bytes, bool is_written) {
+void Coverage::expect(Runtime& state, const void* array, std::uint64_t bytes, Need need) {
   state.streams.run_what_can_run();  // such as the test's own cudaMemset
   const auto address = std::bit_cast<std::uint64_t>(array);
   arrays_.push_back({.address = address,
                      .bytes = bytes,
                      .buffer = state.machine.memory.find(address),
-                     .is_written = is_written});
+                     .is_written = need == Need::kAllWritten});
+  if (need == Need::kAllCombined) arrays_.back().fan_in.emplace(*arrays_.back().buffer);
 }
 
-void Coverage::note_launch(const Kernel& kernel, const LaunchShape& shape,
+void Coverage::note_launch(Runtime& state, const Kernel& kernel, const LaunchShape& shape,
                            std::span<const std::vector<std::uint8_t>> arguments, const Sample& sample) {
+  const std::set<const Buffer*> handed = buffers_in(state.machine.memory, arguments);
   // A kernel that is handed none of the arrays may load a pointer to one, after the sample has stopped.
   const bool may_find_any =
       !sample.blocks_ended && !kernel.is_library() &&
-      std::ranges::none_of(arrays_, [&](const Array& array) { return array.is_among(arguments); });
+      std::ranges::none_of(arrays_, [&](const Array& array) { return handed.contains(array.buffer); });
   for (Array& array : arrays_) {
+    if (array.fan_in) array.fan_in->note_launch(kernel, shape, sample, handed);
     const auto traffic = sample.busiest.find(array.buffer);
     const bool is_touched = traffic != sample.busiest.end();
-    if (array.buffer != nullptr && !is_touched && !may_find_any && !array.is_among(arguments)) continue;
+    if (array.buffer != nullptr && !is_touched && !may_find_any && !handed.contains(array.buffer)) continue;
     const Traffic seen = is_touched ? traffic->second : Traffic{};
     const double bytes = static_cast<double>(volume(shape.grid)) *
                          bytes_per_block(kernel, shape, array.is_written,
@@ -106,15 +110,22 @@ void Coverage::note_launch(const Kernel& kernel, const LaunchShape& shape,
   }
 }
 
-void Coverage::note_copy(const Rectangle& side, bool is_written) {
+void Coverage::note_copy(const Rectangle& to, const Rectangle& from) {
+  const std::uint64_t bytes = to.width * to.rows;
   for (Array& array : arrays_) {
-    if (side.buffer != nullptr && side.buffer == array.buffer && is_written == array.is_written)
-      array.reached += static_cast<double>(side.width * side.rows);
+    if (array.fan_in) array.fan_in->note_copy(to.is_on_device() ? to.buffer : nullptr, from.buffer, bytes);
+    if ((array.is_written ? to : from).address - array.address >= array.bytes) continue;
+    array.reached += static_cast<double>(bytes);
+    array.is_downloaded = true;
   }
 }
 
 void Coverage::note_library_call() {
-  for (Array& array : arrays_) array.reached = kUnbounded;
+  for (Array& array : arrays_) {
+    array.reached = kUnbounded;
+    array.is_downloaded = true;
+    if (array.fan_in) array.fan_in->note_unknown_work();
+  }
 }
 
 void Coverage::skip_download(Runtime& state, const Rectangle& to, const Rectangle& from) {
@@ -126,22 +137,40 @@ void Coverage::skip_download(Runtime& state, const Rectangle& to, const Rectangl
       check(state, array, to.width * to.rows);
   }
   if (!has_device_array || std::exchange(lacks_results_, true)) end_sampled_run();
-  note_copy(from, false);
+  note_copy(to, from);
 }
 
-void Coverage::check_device_arrays(Runtime& state) const {
+void Coverage::check_arrays(Runtime& state) const {
   for (const Array& array : arrays_) {
     if (array.buffer != nullptr) check(state, array, array.bytes);
+    if (array.buffer == nullptr && !array.is_downloaded) check(state, {.is_written = true}, array.bytes);
+    if (array.fan_in) check_fan_in(state, array, *array.fan_in);
   }
+}
+
+void Coverage::check_fan_in(Runtime& state, const Array& array, const FanIn& fan_in) {
+  const std::uint64_t words = array.bytes / sizeof(std::uint32_t);
+  if (fan_in.top_level() == kNoCall || kMargin * fan_in.most() >= static_cast<double>(words)) return;
+  state.log.add({.kind = FindingKind::wrong_result}, 1, [&] {
+    return Finding{
+        .title = text("no result takes in all of ", buffer_name(*array.buffer)),
+        .detail = text("Through these launches, one result depends on at most about ",
+                       static_cast<std::uint64_t>(fan_in.most()), " of its ", words, " elements."),
+        .cause =
+            "There are more partial results than this launch combines. Let its threads loop over them, or "
+            "add levels until one block can hold them all.",
+        .locations = {state.machine.places.of_call(fan_in.top_level(), "launched")}};
+  });
 }
 
 void Coverage::check(Runtime& state, const Array& array, std::uint64_t bytes) {
   if (array.reached >= static_cast<double>(bytes)) return;
   const std::string name = array.buffer != nullptr ? buffer_name(*array.buffer) : "the result";
   const LaunchShape& launch = array.main_launch;
-  Finding finding{.title = text("part of ", name, " is never ", array.is_written ? "written" : "read"),
-                  .detail = "No kernel comes to it.",
-                  .cause = "Is there a limit on the size, or a count that overflows 32 bits?"};
+  Finding finding{
+      .title = text("part of ", name, " is never ", array.is_written ? "written" : "read"),
+      .detail = array.buffer != nullptr ? "No kernel or copy comes to it." : "Nothing is copied back.",
+      .cause = "Look for a limit on the size, or a size that overflows 32 bits. Compute it in std::size_t."};
   if (launch.call != kNoCall) {
     finding.detail = text("With ", volume(launch.grid), " blocks of ", volume(launch.block),
                           " threads, the answer ", array.is_written ? "writes" : "reads", " at most ",

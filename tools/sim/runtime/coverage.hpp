@@ -2,10 +2,12 @@
 // there, but a grid whose threads cannot move as many bytes as an array has must leave some of it out.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "sim/exec/sample.hpp"
+#include "sim/control.hpp"
+#include "sim/runtime/fan_in.hpp"
 #include "sim/runtime/rectangle.hpp"
 
 namespace warpup::sim {
@@ -13,12 +15,13 @@ namespace warpup::sim {
 class Coverage {
  public:
   // See Controls::expect_covered.
-  void expect(Runtime& state, const void* array, std::uint64_t bytes, bool is_written);
+  void expect(Runtime& state, const void* array, std::uint64_t bytes, Need need);
 
   // `sample` is empty for a library's kernel, which does not run.
-  void note_launch(const Kernel& kernel, const LaunchShape& shape,
+  void note_launch(Runtime& state, const Kernel& kernel, const LaunchShape& shape,
                    std::span<const std::vector<std::uint8_t>> arguments, const Sample& sample);
-  void note_copy(const Rectangle& side, bool is_written);
+  // `from` is empty for a cudaMemset.
+  void note_copy(const Rectangle& to, const Rectangle& from);
   void note_library_call();
 
   // Ends the run, unless there are device arrays to check. Then the host goes on without the data, which
@@ -29,7 +32,7 @@ class Coverage {
   [[nodiscard]] bool lacks_results() const { return lacks_results_; }
 
   // For when all work has run.
-  void check_device_arrays(Runtime& state) const;
+  void check_arrays(Runtime& state) const;
 
  private:
   struct Array {
@@ -40,11 +43,12 @@ class Coverage {
     double reached = 0;  // bytes, at most; infinite if there is no telling
     double reached_by_main_launch = 0;
     LaunchShape main_launch;
-
-    [[nodiscard]] bool is_among(std::span<const std::vector<std::uint8_t>> arguments) const;
+    std::optional<FanIn> fan_in;
+    bool is_downloaded = false;
   };
 
   static void check(Runtime& state, const Array& array, std::uint64_t bytes);
+  static void check_fan_in(Runtime& state, const Array& array, const FanIn& fan_in);
 
   std::vector<Array> arrays_;
   bool lacks_results_ = false;

@@ -172,7 +172,7 @@ void sample(Runtime& state, Registry::Entry& entry, const LaunchShape& shape,
   }
   const Sample blocks =
       entry.kernel->is_library() ? Sample{} : sample_launch(state.machine, *entry.kernel, shape, false);
-  coverage().note_launch(*entry.kernel, shape, arguments, blocks);
+  coverage().note_launch(state, *entry.kernel, shape, arguments, blocks);
   if (!blocks.is_whole) forget_contents(state.machine.memory);
 } catch (const Fault& fault) {
   explain_fault(fault, state.machine.places, state.log);
