@@ -60,7 +60,7 @@ std::string steps_figure(const sim::Trace& trace, const sim::Launch& launch) {
       "lanes work (blue) or some sit idle (orange). A warp that is empty skips the step, and pays "
       "nothing.</p>\n{}<p class=soft>Time runs down; between barriers, warps need not keep pace. A "
       "branch shows only in the warps that it splits, with its two ways in blue and grey. Arithmetic "
-      "is not shown.{}{}</p></figure>\n",
+      "is not shown, except on the tensor cores.{}{}</p></figure>\n",
       steps_drawing(trace, threads),
       threads > 32 * sim::kTracedWarps ? fmt::format(" These are the first {} warps.", sim::kTracedWarps)
                                        : "",

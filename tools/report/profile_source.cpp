@@ -109,6 +109,7 @@ std::string Listings::notes_html(const Notes& notes) {
   html += count_note(counters.global_atomics, "global atomic");
   html += count_note(counters.shared_atomics, "shared atomic");
   html += count_note(counters.shuffles, "shuffle");
+  html += count_note(counters.mma_instructions + counters.wgmma_instructions, "tensor-core instruction");
   html += count_note(counters.barriers, "barrier");
   if (notes.bytes_copied > 0)
     html += fmt::format("<span>copies {}</span>", counted(notes.bytes_copied, "byte"));

@@ -29,6 +29,14 @@ std::string pattern_of(const sim::TracedAccess& access, std::optional<std::int64
   const unsigned lanes = sim::lane_count(access.lanes);
   const std::string bytes = counted(access.bytes, "byte");
   const char* verb = access.stores ? "write" : "read";
+  if (access.moves_matrix_rows) {
+    return fmt::format(
+        "<code>{}matrix</code> {}s {} rows of 16 bytes{}, and is served one matrix of 8 rows at a time.",
+        access.stores ? "st" : "ld", verb, lanes,
+        stride
+            ? fmt::format(", <b>{} apart</b>", counted(static_cast<std::uint64_t>(std::abs(*stride)), "byte"))
+            : "");
+  }
   if (lanes == 1) return fmt::format("One lane {}s {}.", verb, bytes);
   if (!stride) return fmt::format("{} lanes {} {} each, at no even stride.", lanes, verb, bytes);
   if (*stride == 0) return fmt::format("{} lanes {} the same {}.", lanes, verb, bytes);
@@ -44,7 +52,9 @@ std::string cause_of_waste(const sim::TracedAccess& access, bool side_by_side) {
   };
   if (access.shared) {
     return "Words that are a multiple of 128 bytes apart share a bank, and have to take turns." +
-           asking(" Would another stride, or padding, spread them over the banks?");
+           asking(access.moves_matrix_rows
+                      ? " Would 16 bytes of padding in each row, or a swizzle, spread them over the banks?"
+                      : " Would another stride, or padding, spread them over the banks?");
   }
   if (side_by_side) return "The run does not start on a multiple of 32 bytes, so it spills into one more.";
   return "A sector moves whole, however little of it is wanted." +

@@ -50,6 +50,7 @@ arch_of = {'async_copies': 'sm_90', 'tma': 'sm_90'}
 foreach name, arch : {
   'copies': 'sm_90a',
   'scalars': 'sm_90',
+  'tensor_cores': 'sm_90',
 }
   programs += {name: ['recorded/newer' / name]}
   arch_of += {name: arch}

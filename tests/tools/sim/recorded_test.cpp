@@ -72,7 +72,7 @@ TEST_P(RecordedOnHopper, OnGpu) {
   EXPECT_EQ(outcome.output, recording());
 }
 
-INSTANTIATE_TEST_SUITE_P(, RecordedOnHopper, testing::Values("copies", "scalars"),
+INSTANTIATE_TEST_SUITE_P(, RecordedOnHopper, testing::Values("copies", "scalars", "tensor_cores"),
                          [](const auto& info) { return info.param; });
 
 // Each row is a launch: its kernel, and then counters under their names.

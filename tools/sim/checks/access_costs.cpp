@@ -82,14 +82,15 @@ unsigned sectors_past_l1(const Transfer& copy) {
   return static_cast<unsigned>(count - std::ranges::unique(used).size());
 }
 
-Cost shared_cost(const Access& access) {
+Cost shared_cost(const Access& access, const Instruction& instruction) {
   const unsigned words = rounded_up(access.bytes, kBankWidth);
   if (access.is_contiguous) return {.actual = words, .ideal = words};
   // A wavefront carries 128 bytes, so wide accesses go half or a quarter of a warp at a time. Twice as
-  // many lanes fit if they load the same addresses in pairs.
+  // many lanes fit if they load the same addresses in pairs, but ldmatrix always goes a matrix at a time.
   unsigned group = kWarpSize / words;
-  if (words > 1 && access.kind == AccessKind::load && (lanes_pair_up(access, 1) || lanes_pair_up(access, 2)))
-    group *= 2;
+  const bool may_pair =
+      words > 1 && access.kind == AccessKind::load && !instruction.meaning.moves_matrix_rows;
+  if (may_pair && (lanes_pair_up(access, 1) || lanes_pair_up(access, 2))) group *= 2;
   Cost cost;
   for (unsigned first = 0; first < kWarpSize; first += group) {
     const unsigned needed = passes(access, access.lanes & (kAllLanes >> (kWarpSize - group) << first));

@@ -14,7 +14,7 @@ struct Cost {
 Cost global_cost(const Access& access);
 
 // In wavefronts: passes over the 32 four-byte banks.
-Cost shared_cost(const Access& access);
+Cost shared_cost(const Access& access, const Instruction& instruction);
 
 // The sectors that a cp.async.cg asks for.
 unsigned sectors_past_l1(const Transfer& copy);

@@ -4,6 +4,7 @@
 
 #include "sim/checks/explain_async_fault.hpp"
 #include "sim/checks/explain_bounds.hpp"
+#include "sim/checks/explain_tensor_fault.hpp"
 #include "sim/checks/wording.hpp"
 #include "sim/text.hpp"
 
@@ -69,7 +70,7 @@ std::string why_misaligned(const MemoryFault& fault) {
       fault.bytes, ") or __align__(", fault.bytes, ").");
 }
 
-Explanation explain(const MemoryFault& fault, const ThreadPlace& place) {
+Explanation explain_access(const MemoryFault& fault, const ThreadPlace& place) {
   const std::string name = buffer_name(fault.buffer);
   const std::string did = text(capitalized(thread_name(place)), ' ', verb(fault.access), ' ');
   const auto bytes = static_cast<std::int64_t>(fault.bytes);
@@ -108,6 +109,15 @@ Explanation explain(const MemoryFault& fault, const ThreadPlace& place) {
   }
 }
 
+Explanation explain(const MemoryFault& fault, const ThreadPlace& place) {
+  const Explanation words = explain_access(fault, place);
+  return fault.tile || fault.is_matrix_row ? explain_matrix_access(fault, place, words) : words;
+}
+
+Explanation explain(const TensorFault& fault, const ThreadPlace& place) {
+  return explain_tensor_fault(fault, place);
+}
+
 Explanation explain(const BarrierFault& fault, const ThreadPlace& place) {
   const std::string waiting =
       text(count_of(fault.threads_here, "thread"), " of block ", coordinates(place.block, place.grid_extent));
@@ -140,7 +150,8 @@ Explanation explain(const WarpMaskFault& fault, const ThreadPlace& place) {
     return {
         FindingKind::bad_warp_mask, "only part of a warp reaches a tensor-core instruction",
         text(capitalized(thread_name(place)), " waits at it without ", lane_names(fault.missing), '.'),
-        "All 32 lanes must run the same mma or ldmatrix, because each holds a part of the matrices. Look "
+        "All 32 lanes must run the same wmma, mma or ldmatrix, because each holds a part of the matrices. "
+        "Look "
         "for a branch or an early return that splits the warp, or a block size that is no multiple of 32."};
   }
   const std::string called = text(capitalized(thread_name(place)), " (lane ", place.thread % kWarpSize,

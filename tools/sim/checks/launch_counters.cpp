@@ -8,9 +8,9 @@
 namespace warpup::sim {
 namespace {
 
-void count_shared(Counters& counters, const Access& access) {
+void count_shared(Counters& counters, const Access& access, const Instruction& instruction) {
   const unsigned lanes = lane_count(access.lanes);
-  const Cost cost = shared_cost(access);
+  const Cost cost = shared_cost(access, instruction);
   if (access.kind == AccessKind::atomic) {
     counters.shared_atomics += lanes;
     counters.shared_atomic_wavefronts += cost.actual;
@@ -23,6 +23,8 @@ void count_shared(Counters& counters, const Access& access) {
   (loads ? counters.shared_load_bank_conflicts : counters.shared_store_bank_conflicts) +=
       cost.actual - cost.ideal;
   (loads ? counters.shared_load_lanes : counters.shared_store_lanes) += lanes;
+  if (instruction.meaning.moves_matrix_rows && !access.continues)
+    ++(loads ? counters.ldmatrix_requests : counters.stmatrix_requests);
 }
 
 void count_global(Counters& counters, const Access& access) {
@@ -94,7 +96,7 @@ void LaunchCounters::accessed(const Warp& warp, const Access& access) {
     at(warp.site()).poll_lanes += lane_count(access.lanes);
   }
   if (is_shared(access.buffer->memory)) {
-    count_shared(at(warp.site()), access);
+    count_shared(at(warp.site()), access, warp.instruction());
     return;
   }
   count_global(at(warp.site()), access);
@@ -145,9 +147,18 @@ void LaunchCounters::lanes_met(const Warp& warp, LaneMask /*lanes*/, Collective 
   Counters& counters = at(warp.site());
   if (kind == Collective::sync) {
     ++counters.warp_syncs;
-  } else {
+  } else if (kind != Collective::matrix) {
     ++(kind == Collective::shuffle ? counters.shuffles : counters.votes);
   }
+}
+
+void LaunchCounters::multiplied(const Warp& warp, const TensorWork& work) {
+  constexpr std::array kByWidth = {
+      &Counters::tensor_8bit_multiply_adds, &Counters::tensor_16bit_multiply_adds,
+      &Counters::tensor_tf32_multiply_adds, &Counters::tensor_fp64_multiply_adds};
+  Counters& counters = at(warp.site());
+  ++(work.is_warpgroup ? counters.wgmma_instructions : counters.mma_instructions);
+  counters.*kByWidth.at(static_cast<std::size_t>(std::countr_zero(work.factor_bytes))) += work.multiply_adds;
 }
 
 void LaunchCounters::diverged(const Warp& warp) { ++at(warp.site()).divergent_branches; }

@@ -19,6 +19,7 @@ class LaunchCounters final : public Observer {
   void fenced(const Warp& warp, LaneMask lanes, Scope scope) override;
   void read_active_mask(const Warp& warp) override;
   void lanes_met(const Warp& warp, LaneMask lanes, Collective kind) override;
+  void multiplied(const Warp& warp, const TensorWork& work) override;
   void diverged(const Warp& warp) override;
   void transfer_started(const Warp& warp, const Transfer& transfer) override;
   void transfers_finished(const Warp& warp, const TransferWait& wait) override;

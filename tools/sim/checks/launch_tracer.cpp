@@ -33,8 +33,13 @@ void LaunchTracer::barrier_passed(const Block& block, LaneMask warps, SiteId sit
 }
 
 void LaunchTracer::lanes_met(const Warp& warp, LaneMask lanes, Collective kind) {
+  if (kind == Collective::matrix) return;
   const char* exchange = kind == Collective::shuffle ? "shuffle" : "vote";
   note(warp, kind == Collective::sync ? "warp sync" : exchange, lanes);
+}
+
+void LaunchTracer::multiplied(const Warp& warp, const TensorWork& work) {
+  note(warp, work.is_warpgroup ? "wgmma" : "mma", kAllLanes);
 }
 
 void LaunchTracer::diverged(const Warp& warp) {
@@ -56,7 +61,7 @@ void LaunchTracer::accessed(const Warp& warp, const Access& access) {
 
   const Buffer& buffer = *access.buffer;
   const bool shared = is_shared(buffer.memory);
-  const Cost cost = shared ? shared_cost(access) : global_cost(access);
+  const Cost cost = shared ? shared_cost(access, warp.instruction()) : global_cost(access);
   TracedAccess& traced = accesses_[{warp.site(), stores, shared, buffer.name, buffer.allocated}];
   ++traced.requests;
   traced.total_cost += cost.actual;
@@ -70,6 +75,7 @@ void LaunchTracer::accessed(const Warp& warp, const Access& access) {
   traced.warp = warp.index();
   traced.lanes = access.lanes;
   traced.bytes = access.bytes;
+  traced.moves_matrix_rows = warp.instruction().meaning.moves_matrix_rows;
   traced.offsets = access.offsets;
   traced.cost = cost.actual;
   traced.ideal = cost.ideal;

@@ -15,6 +15,7 @@ class LaunchTracer final : public Observer {
   void barrier_passed(const Block& block, LaneMask warps, SiteId site) override;
   void accessed(const Warp& warp, const Access& access) override;
   void lanes_met(const Warp& warp, LaneMask lanes, Collective kind) override;
+  void multiplied(const Warp& warp, const TensorWork& work) override;
   void diverged(const Warp& warp) override;
   void transfer_started(const Warp& warp, const Transfer& transfer) override;
 

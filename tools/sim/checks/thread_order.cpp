@@ -55,7 +55,7 @@ void ThreadOrder::pass_barrier(LaneMask warps, LaneMask live_warps) {
 
 void ThreadOrder::meet(unsigned warp, LaneMask lanes, LaneMask live_lanes, Collective kind) {
   WarpOrder& order = current_->lanes[warp];
-  if (kind == Collective::sync) {
+  if (kind == Collective::sync || kind == Collective::matrix) {
     order.synced.meet(lanes, live_lanes, timeline_.tick());
   } else {
     order.exchanged = timeline_.tick();

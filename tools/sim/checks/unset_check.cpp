@@ -56,6 +56,15 @@ Finding describe(const Origin& origin, const std::string& consequence) {
                     "shuffle needs."
                   : "Such a shuffle gives garbage, not zero. Keep every lane of the warp in the shuffle, and "
                     "give those with no data a value that does no harm."};
+    case Origin::fragment:
+      return {
+          .title =
+              text("uninitialised ",
+                   std::array{"fragment of A", "fragment of B", "accumulator fragment"}.at(origin.element)),
+          .detail = text("A tensor-core product took it before it had been given a value. ", consequence),
+          .cause = origin.element == 2 ? "An accumulator starts as garbage, not as zero. Set it before the "
+                                         "first product, as with wmma::fill_fragment(c, 0.0f)."
+                                       : "Is the fragment loaded, all of it, on every path that leads here?"};
     case Origin::variable:
       return {.title = "uninitialised variable",
               .detail = text("A variable was used before it had been given a value. ", consequence),
@@ -114,10 +123,12 @@ void UnsetCheck::report(ByteState state, const Location& use, const std::string&
 }
 
 void UnsetCheck::used_unset(const Warp& warp, unsigned lane, UnsetUse use, ByteState origin) {
-  constexpr std::array kConsequences = {
-      "The value then decided a branch.", "The value then became part of an address.",
-      "The value then went into an atomic update.", "The value was then stored as a result.",
-      "The value was then printed."};
+  constexpr std::array kConsequences = {"The value then decided a branch.",
+                                        "The value then became part of an address.",
+                                        "The value then went into an atomic update.",
+                                        "The value was then stored as a result.",
+                                        "The value was then printed.",
+                                        "The product was then added to it."};
   // Unoptimised, a library's kernel also loads what it never uses.
   const Origin& source = machine_.origins[origin];
   const bool is_own = source.kind == Origin::variable || source.buffer.memory == Memory::local;

@@ -79,6 +79,21 @@ std::size_t Decoder::require_one_of(std::initializer_list<std::string_view> modi
   refuse();
 }
 
+std::optional<std::size_t> Decoder::take_first_of(std::initializer_list<std::string_view> modifiers) {
+  const auto first = std::ranges::find_first_of(modifiers_, modifiers);
+  if (first == modifiers_.end()) return std::nullopt;
+  const auto index = static_cast<std::size_t>(std::ranges::find(modifiers, *first) - modifiers.begin());
+  modifiers_.erase(first);
+  return index;
+}
+
+std::string_view Decoder::take_starting_with(std::string_view prefix) {
+  for (const std::string_view modifier : modifiers_) {
+    if (modifier.starts_with(prefix) && take(modifier)) return modifier;
+  }
+  refuse();
+}
+
 void Decoder::ignore_starting_with(std::string_view prefix) {
   std::erase_if(modifiers_, [&](std::string_view modifier) { return modifier.starts_with(prefix); });
 }

@@ -54,6 +54,9 @@ class Decoder {
   bool take(std::string_view modifier);
   std::optional<std::size_t> take_one_of(std::initializer_list<std::string_view> modifiers);
   std::size_t require_one_of(std::initializer_list<std::string_view> modifiers);
+  // The earliest in the statement, where take_one_of goes by the order of its list.
+  std::optional<std::size_t> take_first_of(std::initializer_list<std::string_view> modifiers);
+  std::string_view take_starting_with(std::string_view prefix);
   void ignore_starting_with(std::string_view prefix);
   ptx::Type take_type();
   ptx::Space take_space();

@@ -10,6 +10,7 @@
 #include "sim/exec/address_trace.hpp"
 #include "sim/exec/async_fault.hpp"
 #include "sim/exec/buffer.hpp"
+#include "sim/exec/tensor_fault.hpp"
 #include "sim/ir/lanes.hpp"
 
 namespace warpup::sim {
@@ -26,6 +27,8 @@ struct MemoryFault {
   BufferLabel buffer;  // for the first four reasons
   std::int64_t offset = 0;
   AddressTrace trace;
+  std::optional<Tile> tile = std::nullopt;  // of wmma; the address and the offset are then those of its start
+  bool is_matrix_row = false;               // of ldmatrix or stmatrix
 };
 
 // A thread that should have come to a barrier or a collective.
@@ -84,7 +87,7 @@ struct BadFormat {
 
 struct Fault : std::exception {
   using Cause = std::variant<MemoryFault, BarrierFault, WarpMaskFault, WarpgroupFault, Hang, StackOverflow,
-                             Abort, BadFormat, AsyncFault>;
+                             Abort, BadFormat, AsyncFault, TensorFault>;
 
   Fault(const ThreadPlace& where, Cause why) : place(where), cause(std::move(why)) {}
 

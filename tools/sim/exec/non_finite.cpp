@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "sim/exec/grid.hpp"
 #include "sim/ir/small_floats.hpp"
@@ -186,12 +187,22 @@ void NonFiniteTracker::carry_through_action(Warp& warp, const Instruction& instr
     if (goes_to_scratch(warp, instruction, first_lane(lanes))) arriving = in_scratch_;
   } else if (instruction.step == Step::collective && instruction.sources[0]) {
     arriving = std::ranges::max(shadows[instruction.sources[0].row]);
+  } else if (instruction.step == Step::warp_wide) {
+    arriving = std::exchange(from_product_, 0);
+    for (const Register source : instruction.sources)
+      arriving = std::max(arriving, std::ranges::max(shadows[source.row]));
   }
   for (const Register target : instruction.targets) {
     if (!target || (arriving == 0 && shadows[target.row] == Shadow{})) continue;
     for (const unsigned lane : each_lane(lanes))
       shadows[target.row][lane] = may_be_non_finite(warp.registers[target][lane]) ? arriving : 0;
   }
+}
+
+void NonFiniteTracker::note_half_overflow(Warp& warp) {
+  if (log_.first_stored != 0 || warp.grid().is_rehearsal()) return;
+  from_product_ =
+      add({.kind = NonFiniteOrigin::overflow, .format = FloatFormat::f16, .place = warp.place(0)});
 }
 
 // The atomic has left the old value in its target.

@@ -62,6 +62,9 @@ class NonFiniteTracker {
     }
   }
 
+  // The tensor-core product that is running has made an infinite half from finite values.
+  void note_half_overflow(Warp& warp);
+
  private:
   using Shadow = PerLane<std::uint8_t>;
 
@@ -88,6 +91,7 @@ class NonFiniteTracker {
   NonFiniteLog& log_;
   bool is_tracking_ = false;
   std::uint8_t in_scratch_ = 0;  // the last origin that went into shared or local memory
+  std::uint8_t from_product_ = 0;
   std::array<Row, 2> overwritten_{};
   // For each row. An entry counts only while its register is not finite, so most need no clearing.
   std::map<const Warp*, std::vector<Shadow>> shadows_;

@@ -22,7 +22,14 @@ struct Access {
   alignas(64) PerLane<std::uint64_t> offsets;
 };
 
-enum class UnsetUse : std::uint8_t { branch, address, atomic, result, printed };
+enum class UnsetUse : std::uint8_t { branch, address, atomic, result, printed, sum };
+
+// One warp's part of a tensor-core product.
+struct TensorWork {
+  unsigned multiply_adds = 0;
+  unsigned factor_bytes = 0;
+  bool is_warpgroup = false;
+};
 
 // Checks watch a launch through this, one call for a whole warp, and never change its course.
 class Observer {
@@ -41,6 +48,7 @@ class Observer {
   virtual void accessed_privately(const Warp& /*warp*/, const Access& /*access*/) {}  // local or constant
   virtual void fenced(const Warp& /*warp*/, LaneMask /*lanes*/, Scope /*scope*/) {}
   virtual void lanes_met(const Warp& /*warp*/, LaneMask /*lanes*/, Collective /*kind*/) {}
+  virtual void multiplied(const Warp& /*warp*/, const TensorWork& /*work*/) {}
   virtual void read_active_mask(const Warp& /*warp*/) {}
   virtual void diverged(const Warp& /*warp*/) {}
   virtual void used_unset(const Warp& /*warp*/, unsigned /*lane*/, UnsetUse /*use*/, ByteState /*origin*/) {}

@@ -17,14 +17,19 @@ struct Origin {
     variable,     // a register that was never assigned
     memory,       // a load of bytes that were never written
     absent_lane,  // a shuffle from a lane that took no part in it
+    fragment,     // a variable that was never set, where a tensor-core product took it
   };
   Kind kind = unknown;
   ThreadPlace place;
   SiteId active_mask = kNoSite;  // the __activemask() that left out an absent lane
   BufferLabel buffer;
-  std::uint64_t element = 0;  // or the absent lane
+  std::uint64_t element = 0;  // or the absent lane, or 0 to 2 for a fragment of A, B or C
   unsigned element_bytes = 0;
   std::uint64_t written_bytes = 0;  // how far the buffer had been written from its start
+
+  [[nodiscard]] bool is_variable() const {
+    return kind == variable || (kind == memory && buffer.memory == Memory::local);
+  }
 };
 
 // An origin fits in a ByteState, so that it travels through memory with the value. The low bit tells a

@@ -68,7 +68,9 @@ UnsetBits combine(Warp& warp, const Instruction& instruction, unsigned lane, uns
 // copied to the host, but a rehearsal's never are, and the host reads pinned and managed memory unseen.
 bool is_wrong_once_stored(const Warp& warp, const Buffer& buffer, ByteState state) {
   const Origin& origin = warp.grid().machine().origins[state];
-  if (origin.kind == Origin::variable || origin.kind == Origin::absent_lane) return true;
+  if (origin.kind == Origin::variable || origin.kind == Origin::absent_lane ||
+      origin.kind == Origin::fragment)
+    return true;
   const bool is_local = origin.kind == Origin::memory && origin.buffer.memory == Memory::local;
   return Origins::is_computed(state) && (is_local || is_host_visible(buffer.memory));
 }

@@ -96,6 +96,7 @@ void Warp::arrive_at_warp_wide(Path& path) {
   if (block_.has_cluster()) {
     for (Observer* observer : grid_.observers()) observer->ran_warp_wide(*this);
   }
+  grid_.non_finite().acted(*this, *instruction_, kAllLanes);
   for (Path& waiting : paths_) {
     waiting.state = Path::ready;
     waiting.next = instruction_ + 1;

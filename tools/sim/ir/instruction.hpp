@@ -87,8 +87,8 @@ enum class Ordering : std::uint8_t { plain, is_volatile, atomic, compare_and_swa
 // How far a fence, a release or an acquire reaches.
 enum class Scope : std::uint8_t { none, block, device };
 
-enum class Collective : std::uint8_t { sync, shuffle, vote, match };
 enum class BarrierKind : std::uint8_t { wait, arrive, count, all, any, cluster, warpgroup };
+enum class Collective : std::uint8_t { sync, shuffle, vote, match, matrix };
 
 inline constexpr std::uint32_t kUnknownArray = std::numeric_limits<std::uint32_t>::max();
 

@@ -46,6 +46,7 @@ struct Meaning {
   bool has_special_result = false;         // such a function's own NaN or infinity is an operand
   bool is_result_for_zero = false;         // and it is chosen because the argument is zero
   bool is_read_only_load = false;          // ld.global.nc
+  bool moves_matrix_rows = false;          // ldmatrix or stmatrix
   const ptx::Variable* extern_array = nullptr;  // the `extern __shared__` name that the address comes from
 };
 

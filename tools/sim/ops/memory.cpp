@@ -233,10 +233,6 @@ constexpr auto kMemoryOpcodes = std::to_array<Opcode>({
 
 }  // namespace
 
-void load_words(Warp& warp, const Instruction& instruction, LaneMask lanes) {
-  load<U32>(warp, instruction, lanes);
-}
-
 Action plain_access(AccessKind kind, unsigned piece_bytes) {
   const bool loads = kind == AccessKind::load;
   if (piece_bytes == 1) return loads ? load<U8> : store<U8>;

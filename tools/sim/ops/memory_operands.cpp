@@ -27,6 +27,31 @@ bool lies_in(LocalSlot slot, std::int64_t offset, unsigned bytes) {
   return offset >= 0 && offset + bytes <= slot.size && (slot.offset + offset) % bytes == 0;
 }
 
+template <class Decode>
+std::vector<Register> data_registers(Decoder& decoder, const MemoryOperation& operation, std::size_t operand,
+                                     Decode decode) {
+  if (operation.is_b128) {
+    const auto [low, high] = decoder.halves(operand);
+    return {low, high};
+  }
+  if (decoder.elements(operand).size() != operation.elements) Decoder::refuse();
+  std::vector<Register> registers;
+  for (const ptx::Operand& element : decoder.elements(operand)) registers.push_back(decode(element));
+  return registers;
+}
+
+}  // namespace
+
+std::vector<Register> data_sources(Decoder& decoder, const MemoryOperation& operation, std::size_t operand) {
+  return data_registers(decoder, operation, operand,
+                        [&](const ptx::Operand& element) { return decoder.source(element, operation.type); });
+}
+
+std::vector<Register> data_targets(Decoder& decoder, const MemoryOperation& operation, std::size_t operand) {
+  return data_registers(decoder, operation, operand,
+                        [&](const ptx::Operand& element) { return decoder.target(element, operation.type); });
+}
+
 void decode_address(Decoder& decoder, const ptx::Operand& address, MemoryOperation& operation) {
   if (address.kind != ptx::Operand::address || !address.items.empty()) Decoder::refuse();
   operation.offset = address.value;
@@ -52,31 +77,6 @@ void decode_address(Decoder& decoder, const ptx::Operand& address, MemoryOperati
   base.kind = ptx::Operand::symbol;
   base.name = address.name;
   operation.base = decoder.source(base, operation.space == ptx::Space::shared ? kU32 : kU64);
-}
-
-template <class Decode>
-std::vector<Register> data_registers(Decoder& decoder, const MemoryOperation& operation, std::size_t operand,
-                                     Decode decode) {
-  if (operation.is_b128) {
-    const auto [low, high] = decoder.halves(operand);
-    return {low, high};
-  }
-  if (decoder.elements(operand).size() != operation.elements) Decoder::refuse();
-  std::vector<Register> registers;
-  for (const ptx::Operand& element : decoder.elements(operand)) registers.push_back(decode(element));
-  return registers;
-}
-
-}  // namespace
-
-std::vector<Register> data_sources(Decoder& decoder, const MemoryOperation& operation, std::size_t operand) {
-  return data_registers(decoder, operation, operand,
-                        [&](const ptx::Operand& element) { return decoder.source(element, operation.type); });
-}
-
-std::vector<Register> data_targets(Decoder& decoder, const MemoryOperation& operation, std::size_t operand) {
-  return data_registers(decoder, operation, operand,
-                        [&](const ptx::Operand& element) { return decoder.target(element, operation.type); });
 }
 
 MemoryOperation take_memory_operation(Decoder& decoder, std::size_t address_operand) {

@@ -27,14 +27,14 @@ struct MemoryOperation {
 // Takes the statement's modifiers, and decodes the address in the given operand.
 MemoryOperation take_memory_operation(Decoder& decoder, std::size_t address_operand);
 
+// Only the address, for an operation whose space and type are known.
+void decode_address(Decoder& decoder, const ptx::Operand& address, MemoryOperation& operation);
+
 // A register for each element of the data in the given operand.
 std::vector<Register> data_sources(Decoder& decoder, const MemoryOperation& operation, std::size_t operand);
 std::vector<Register> data_targets(Decoder& decoder, const MemoryOperation& operation, std::size_t operand);
 
 Instruction& emit_memory_operation(Decoder& decoder, const MemoryOperation& operation, Action act);
-
-// Gives each lane the instruction's `pieces` words from its address.
-void load_words(Warp& warp, const Instruction& instruction, LaneMask lanes);
 
 // What ld and st do, for pieces of one byte or four.
 Action plain_access(AccessKind kind, unsigned piece_bytes);

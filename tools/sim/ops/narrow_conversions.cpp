@@ -11,17 +11,17 @@ namespace {
 // A tf32 is a float that has no use for its low 13 bits.
 constexpr U32 kTf32Unit = 1U << 13;
 
-bool is_finite(U32 bits) { return std::isfinite(std::bit_cast<float>(bits)); }
+bool holds_finite(U32 bits) { return std::isfinite(std::bit_cast<float>(bits)); }
 
 template <bool Saturates>
 U32 tf32_ties_away(U32 bits) {
-  const U32 rounded = (bits + (is_finite(bits) ? kTf32Unit / 2 : 0)) & (0 - kTf32Unit);
-  return Saturates && !is_finite(rounded) ? rounded - kTf32Unit : rounded;
+  const U32 rounded = (bits + (holds_finite(bits) ? kTf32Unit / 2 : 0)) & (0 - kTf32Unit);
+  return Saturates && !holds_finite(rounded) ? rounded - kTf32Unit : rounded;
 }
 
 template <bool ToNearest>
 U32 tf32_rounded(U32 bits) {
-  const U32 increment = ToNearest && is_finite(bits) ? (kTf32Unit / 2) - 1 + (bits / kTf32Unit % 2) : 0;
+  const U32 increment = ToNearest && holds_finite(bits) ? (kTf32Unit / 2) - 1 + (bits / kTf32Unit % 2) : 0;
   return (std::bit_cast<U32>(canonical(std::bit_cast<float>(bits))) + increment) & (0 - kTf32Unit);
 }
 

@@ -49,6 +49,14 @@ struct Counters {
   // Both are in global_load_bytes or global_store_bytes too. A bulk copy makes no request.
   std::uint64_t async_copy_bytes = 0;  // cp.async
   std::uint64_t bulk_copy_bytes = 0;   // TMA, to and from global memory
+  std::uint64_t ldmatrix_requests = 0;  // both are among the shared requests too
+  std::uint64_t stmatrix_requests = 0;
+  std::uint64_t mma_instructions = 0;            // mma.sync and wmma.mma, one for each warp
+  std::uint64_t wgmma_instructions = 0;          // one for each warp, so four for a warpgroup
+  std::uint64_t tensor_8bit_multiply_adds = 0;   // by the type of the factors: int8 and fp8
+  std::uint64_t tensor_16bit_multiply_adds = 0;  // f16 and bf16
+  std::uint64_t tensor_tf32_multiply_adds = 0;
+  std::uint64_t tensor_fp64_multiply_adds = 0;
 
   bool operator==(const Counters&) const = default;
 };
@@ -96,6 +104,14 @@ inline constexpr auto kCounterFields = std::to_array<CounterField>({
     {"poll_lanes", &Counters::poll_lanes},
     {"async_copy_bytes", &Counters::async_copy_bytes},
     {"bulk_copy_bytes", &Counters::bulk_copy_bytes},
+    {"ldmatrix_requests", &Counters::ldmatrix_requests},
+    {"stmatrix_requests", &Counters::stmatrix_requests},
+    {"mma_instructions", &Counters::mma_instructions},
+    {"wgmma_instructions", &Counters::wgmma_instructions},
+    {"tensor_8bit_multiply_adds", &Counters::tensor_8bit_multiply_adds},
+    {"tensor_16bit_multiply_adds", &Counters::tensor_16bit_multiply_adds},
+    {"tensor_tf32_multiply_adds", &Counters::tensor_tf32_multiply_adds},
+    {"tensor_fp64_multiply_adds", &Counters::tensor_fp64_multiply_adds},
 });
 
 inline Counters& operator+=(Counters& total, const Counters& part) {

@@ -11,7 +11,7 @@
 namespace warpup::sim {
 namespace {
 
-constexpr std::string_view kTraceFormat = "warpup-trace-1";
+constexpr std::string_view kTraceFormat = "warpup-trace-2";
 
 // Each record's fields are listed once, for reading and writing alike.
 template <class Archive, class T>
@@ -46,7 +46,7 @@ void fields(Archive& archive, T& value) {
   } else if constexpr (std::is_same_v<Type, TracedAccess>) {
     archive(value.place, value.shared, value.stores, value.buffer, value.allocated, value.requests,
             value.total_cost, value.total_ideal, value.block, value.warp, value.lanes, value.bytes,
-            value.offsets, value.cost, value.ideal);
+            value.offsets, value.moves_matrix_rows, value.cost, value.ideal);
   } else if constexpr (std::is_same_v<Type, TracedStep>) {
     archive(value.place, value.action, value.lanes, value.other_lanes);
   } else if constexpr (std::is_same_v<Type, Trace>) {

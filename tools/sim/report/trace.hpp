@@ -28,6 +28,7 @@ struct TracedAccess {
   std::uint32_t lanes = 0;                  // one bit for each active lane
   std::uint32_t bytes = 0;                  // for each lane
   std::array<std::uint64_t, 32> offsets{};  // from the start of the buffer
+  bool moves_matrix_rows = false;           // ldmatrix or stmatrix
   std::uint32_t cost = 0;
   std::uint32_t ideal = 0;
 };
@@ -37,7 +38,8 @@ inline constexpr unsigned kTracedWarps = 8;
 // One instruction of the first block, and the lanes that ran it in each of the first warps.
 struct TracedStep {
   Location place;
-  std::string action;  // "load", "store", "atomic", "shuffle", "vote", "warp sync", "branch" or "barrier"
+  std::string action;  // "load", "store", "atomic", "shuffle", "vote", "warp sync", "mma", "wgmma", "branch"
+                       // or "barrier"
   std::array<std::uint32_t, kTracedWarps> lanes{};
   std::array<std::uint32_t, kTracedWarps> other_lanes{};  // that went the other way at a branch
 };

@@ -1,5 +1,6 @@
-// ldmatrix and mma, against a product on the CPU. No mistake in this file may ever run on a GPU.
+// ldmatrix, mma and wmma, against a product on the CPU. No mistake in this file may ever run on a GPU.
 #include <cuda_fp16.h>
+#include <mma.h>
 
 #include "scenario.cuh"
 
@@ -17,6 +18,7 @@ __device__ unsigned shared_address(const void* pointer) {
 struct Product {
   int working_lanes = 32;
   int stored_rows = kRows;
+  int half_depth = 8;
 };
 
 // Each mma takes half of the depth. The same product is summed in floats and in halves.
@@ -31,7 +33,7 @@ __global__ void multiply(const __half* a, const __half* b, float* in_floats, flo
 
   unsigned from_a[4];
   unsigned from_b[2];
-  const unsigned a_row = shared_address(&a_tile[lane % 16][lane / 16 * 8]);
+  const unsigned a_row = shared_address(&a_tile[lane % 16][lane / 16 * way.half_depth]);
   asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
                : "=r"(from_a[0]), "=r"(from_a[1]), "=r"(from_a[2]), "=r"(from_a[3])
                : "r"(a_row));  // FAULT matrix_*
@@ -90,5 +92,96 @@ SCENARIO(matrix_for_half_a_warp, "bad-warp-mask", "All 32 lanes") {
 SCENARIO(matrix_with_an_unset_row, "uninitialized", "`a_tile`") {
   check_product({.stored_rows = fixed ? kRows : kRows - 1});
 }
+
+SCENARIO(matrix_row_misaligned, "misaligned", "multiples of 8 halves") {
+  check_product({.half_depth = fixed ? 8 : 4});
+}
+
+SCENARIO(matrix_row_past_the_end, "out-of-bounds", "one row of 16 bytes") {
+  check_product({.half_depth = fixed ? 8 : 16});
+}
+
+namespace wmma = nvcuda::wmma;
+
+constexpr int kTile = 16;
+
+struct Tiling {
+  int stride = kTile + 8;  // in shared memory
+  int first_column = 0;
+  int lanes_to_a_tile = 32;
+  int working_lanes = 32;
+  int stored_rows = kTile;
+  int result_rows = kTile;
+  int result_stride = kTile;
+  bool clears_sums = true;
+  bool loads_b = true;
+};
+
+// One warp squares a tile. It needs no __syncwarp(), since a load waits for all lanes.
+__global__ void square(const __half* matrix, float* result, Tiling way) {
+  alignas(32) __shared__ __half tile[kTile * 2 * kTile];
+  const int lane = static_cast<int>(threadIdx.x);
+  for (int i = lane; i < way.stored_rows * kTile; i += 32)
+    tile[i / kTile * way.stride + i % kTile] = matrix[i];
+  if (lane >= way.working_lanes) return;
+  wmma::fragment<wmma::matrix_a, kTile, kTile, kTile, __half, wmma::row_major> a;
+  wmma::fragment<wmma::matrix_b, kTile, kTile, kTile, __half, wmma::row_major> b;
+  wmma::fragment<wmma::accumulator, kTile, kTile, kTile, float> c;
+  if (way.clears_sums) wmma::fill_fragment(c, 0.0F);
+  const int first = way.first_column + lane / way.lanes_to_a_tile * kTile;
+  wmma::load_matrix_sync(a, tile + first, way.stride);  // FAULT tile_load_*
+  if (way.loads_b) wmma::load_matrix_sync(b, matrix, kTile);
+  wmma::mma_sync(c, a, b, c);                                                  // FAULT fragment_*
+  wmma::store_matrix_sync(result, c, way.result_stride, wmma::mem_row_major);  // FAULT tile_store_*
+}
+
+void check_square(Tiling way) {
+  const std::vector<__half> matrix = drawn(kTile * kTile, 3);
+  std::vector<float> expected(matrix.size());
+  for (int i = 0; i < kTile * kTile; ++i) {
+    for (int k = 0; k < kTile; ++k)
+      expected[i] +=
+          __half2float(matrix[i / kTile * kTile + k]) * __half2float(matrix[k * kTile + i % kTile]);
+  }
+  const Array<float> result(way.result_rows * kTile);
+  square<<<1, 32>>>(Array<__half>(matrix), result, way);
+  expect(result.read() == expected);
+}
+
+SCENARIO(tile_load_odd_stride, "misaligned", "leading dimension must be a multiple of 8") {
+  check_square({.stride = fixed ? 32 : 17});
+}
+
+SCENARIO(tile_load_misaligned, "misaligned", "aligned pointer") {
+  check_square({.first_column = fixed ? 0 : 2});
+}
+
+SCENARIO(tile_load_by_thread_index, "bad-call", "all 32 lanes must pass the same") {
+  check_square({.lanes_to_a_tile = fixed ? 32 : 16});
+}
+
+SCENARIO(tile_load_by_half_a_warp, "bad-warp-mask", "All 32 lanes") {
+  check_square({.working_lanes = fixed ? 32 : 16});
+}
+
+SCENARIO(tile_load_of_an_unset_row, "uninitialized", "`tile`") {
+  check_square({.stored_rows = fixed ? kTile : kTile - 1});
+}
+
+SCENARIO(tile_store_past_the_end, "out-of-bounds", "no guard for the edge") {
+  check_square({.result_rows = fixed ? kTile : kTile - 4});
+}
+
+SCENARIO(tile_store_stride_in_bytes, "out-of-bounds", "elements, not bytes") {
+  check_square({.result_stride = fixed ? kTile : kTile * 4});
+}
+
+SCENARIO(tile_store_overlapping_rows, "bad-call", "overlap") {
+  check_square({.result_stride = fixed ? kTile : 8});
+}
+
+SCENARIO(fragment_never_filled, "uninitialized", "fill_fragment") { check_square({.clears_sums = fixed}); }
+
+SCENARIO(fragment_never_loaded, "uninitialized", "fragment of B") { check_square({.loads_b = fixed}); }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "wmma.cuh"
 
 int main() {
+  require_hopper();
   mma::record();
   wmma::record();
   matrix_moves::record();
