@@ -10,6 +10,7 @@ foreach name : [
   'functors',
   'hopper/async_copies',
   'hopper/tma',
+  'hopper/warpgroups',
   'host',
   'indices',
   'limits',
@@ -44,13 +45,15 @@ only_optimised = ['cublas', 'cusparse', 'cusparse_errors', 'sparse', 'errors', '
 # The others are C++17 with designated initialisers, which compiles in half the time.
 in_course_language = ['generators', 'instructions', 'language', 'libraries', 'memory', 'queues', 'threads']
 # Those that need another architecture than the default.
-arch_of = {'async_copies': 'sm_90', 'tma': 'sm_90'}
+arch_of = {'async_copies': 'sm_90', 'tma': 'sm_90', 'warpgroups': 'sm_90a'}
 
 # What an H200 printed for the features of Ampere and Hopper.
 foreach name, arch : {
   'copies': 'sm_90a',
+  'counters': 'sm_90',
   'scalars': 'sm_90',
   'tensor_cores': 'sm_90',
+  'wgmma': 'sm_90a',
 }
   programs += {name: ['recorded/newer' / name]}
   arch_of += {name: arch}

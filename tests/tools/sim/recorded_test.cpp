@@ -72,7 +72,7 @@ TEST_P(RecordedOnHopper, OnGpu) {
   EXPECT_EQ(outcome.output, recording());
 }
 
-INSTANTIATE_TEST_SUITE_P(, RecordedOnHopper, testing::Values("copies", "scalars", "tensor_cores"),
+INSTANTIATE_TEST_SUITE_P(, RecordedOnHopper, testing::Values("copies", "scalars", "tensor_cores", "wgmma"),
                          [](const auto& info) { return info.param; });
 
 // Each row is a launch: its kernel, and then counters under their names.
@@ -98,6 +98,42 @@ TEST_P(Counters, EqualNsightComputes) {
 
 INSTANTIATE_TEST_SUITE_P(, Counters, testing::Values("patterns", "more_patterns"),
                          [](const auto& info) { return info.param; });
+
+// A row names its launch in three columns. Then come Nsight Compute's shared wavefronts (all, of loads and of
+// stores), its bank conflicts, and its requests and sectors of global loads.
+TEST(CountersOnHopper, EqualNsightComputes) {
+  const sim::Report report = on_simulator("counters", {}, with_hopper()).report;
+  const std::vector<std::string> rows =
+      split(sandbox::read_file(source_path("recorded/newer/counters.csv")), '\n');
+  ASSERT_EQ(describe(report), "");
+  ASSERT_EQ(report.launches.size(), rows.size() - 1);
+  for (std::size_t i = 0; i < report.launches.size(); ++i) {
+    const std::string& row = rows[i + 1];
+    const auto recorded = [&](std::size_t column) { return std::stoull(split(row, ',').at(column)); };
+    const sim::Counters& counters = report.launches[i].counters;
+    EXPECT_EQ(counters.global_load_requests, recorded(7)) << row;
+    EXPECT_EQ(counters.global_load_sectors, recorded(8)) << row;
+    // The simulator does not count how a cp.async writes shared memory.
+    if (row.starts_with("cp.async")) continue;
+    EXPECT_EQ(counters.shared_load_wavefronts, recorded(4)) << row;
+    EXPECT_EQ(counters.shared_store_wavefronts, recorded(5)) << row;
+    EXPECT_EQ(counters.shared_load_bank_conflicts + counters.shared_store_bank_conflicts, recorded(6)) << row;
+  }
+}
+
+TEST(CountersOnHopper, CountTensorCoreWork) {
+  const auto counters_of = [](const char* scenario) {
+    return on_simulator("scenarios", {scenario, "fixed"}, with_hopper()).report.launches.at(0).counters;
+  };
+  const sim::Counters of_warp = counters_of("matrix_for_half_a_warp");
+  EXPECT_EQ(of_warp.ldmatrix_requests, 2);
+  EXPECT_EQ(of_warp.mma_instructions, 4);
+  EXPECT_EQ(of_warp.tensor_16bit_multiply_adds, 4 * 16 * 8 * 8);
+  EXPECT_EQ(of_warp.warp_syncs, 1);
+  const sim::Counters of_warpgroup = counters_of("wgmma_without_wait");
+  EXPECT_EQ(of_warpgroup.wgmma_instructions, 2 * 4);
+  EXPECT_EQ(of_warpgroup.tensor_16bit_multiply_adds, 2 * 64 * 8 * 16);
+}
 
 }  // namespace
 }  // namespace warpup::sim_test

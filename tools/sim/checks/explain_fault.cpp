@@ -111,7 +111,7 @@ Explanation explain_access(const MemoryFault& fault, const ThreadPlace& place) {
 
 Explanation explain(const MemoryFault& fault, const ThreadPlace& place) {
   const Explanation words = explain_access(fault, place);
-  return fault.tile || fault.is_matrix_row ? explain_matrix_access(fault, place, words) : words;
+  return fault.tile || fault.route != MemoryFault::plain ? explain_matrix_access(fault, place, words) : words;
 }
 
 Explanation explain(const TensorFault& fault, const ThreadPlace& place) {
@@ -150,7 +150,8 @@ Explanation explain(const WarpMaskFault& fault, const ThreadPlace& place) {
     return {
         FindingKind::bad_warp_mask, "only part of a warp reaches a tensor-core instruction",
         text(capitalized(thread_name(place)), " waits at it without ", lane_names(fault.missing), '.'),
-        "All 32 lanes must run the same wmma, mma or ldmatrix, because each holds a part of the matrices. "
+        "All 32 lanes must run the same wmma, mma, wgmma or ldmatrix, because each holds a part of the "
+        "matrices. "
         "Look "
         "for a branch or an early return that splits the warp, or a block size that is no multiple of 32."};
   }
@@ -290,6 +291,10 @@ void explain_fault(const Fault& fault, const Places& places, FindingLog& log) {
     add_buffer_locations(finding, memory->buffer, places);
     if (memory->reason >= MemoryFault::host_pointer)
       finding.locations.push_back(places.of_call(place.launch, "launched"));
+  }
+  if (const auto* tensor = std::get_if<TensorFault>(&fault.cause)) {
+    if (tensor->product != kNoSite) finding.locations.push_back(places.of_site(tensor->product, "the wgmma"));
+    if (tensor->wait != kNoSite) finding.locations.push_back(places.of_site(tensor->wait, "the wait"));
   }
   if (const auto* async = std::get_if<AsyncFault>(&fault.cause)) add_async_locations(finding, *async, places);
   log.add({.kind = words.kind, .place = place.site, .call = place.site == kNoSite ? place.launch : kNoCall},

@@ -82,6 +82,19 @@ Explanation explain_tile(const MemoryFault& fault, const Tile& tile, const Threa
 Explanation explain_matrix_access(const MemoryFault& fault, const ThreadPlace& place, Explanation words) {
   if (fault.reason > MemoryFault::misaligned) return words;
   if (fault.tile) return explain_tile(fault, *fault.tile, place);
+  if (fault.route == MemoryFault::descriptor) {
+    words.title =
+        text("out-of-bounds read of ", buffer_name(fault.buffer), " by a wgmma, at byte ", fault.offset);
+    words.detail =
+        text("A descriptor led to 16 bytes that do not lie within the array's ", fault.buffer.size, '.');
+    words.cause =
+        fault.offset % 16 != 0
+            ? "A descriptor drops the low four bits of an address. Declare the array with alignas(128), or "
+              "with alignas(1024) if it is swizzled."
+            : "The address and both offsets in a descriptor count units of 16 bytes. Are they right for this "
+              "tile and its swizzle, and does the tile have all the rows that the instruction's shape reads?";
+    return words;
+  }
   const std::string rule =
       text("In ", fault.access == AccessKind::load ? "ldmatrix" : "stmatrix",
            ", each lane gives the address of one row of 16 bytes, and lanes 8m to 8m + 7 those of matrix m.");
@@ -121,8 +134,32 @@ Explanation explain_tensor_fault(const TensorFault& fault, const ThreadPlace& pl
                    " elements overlap."),
               text("The leading dimension is the number of elements from the start of one ", line_of(tile),
                    " of the whole matrix to the start of the next.")};
+    case TensorFault::descriptors_differ:
+      return {FindingKind::bad_call, "the threads of a warpgroup give a wgmma different descriptors",
+              text(who, " passed another than the first thread of its warpgroup."),
+              "A descriptor names the tile of the whole warpgroup, and each warp finds its own 16 rows in "
+              "it. Only the warpgroup's index may go into the address."};
+    case TensorFault::missing_fence:
+      return {
+          FindingKind::missing_wait, "a wgmma with no wgmma.fence before it",
+          text(warp_name(place), fault.wait == kNoSite ? " has not run one yet."
+                                                       : " has changed the accumulators or the registers of "
+                                                         "A since its last wait, and has run none since."),
+          "wgmma.fence orders ordinary accesses to registers before a wgmma. Run it before the first wgmma, "
+          "and again whenever other instructions have touched the accumulators or A."};
+    default:
+      break;
   }
-  return {};
+  constexpr std::array kCauses = {
+      "wgmma is asynchronous. Until wgmma.commit_group and then wgmma.wait_group have run, only another "
+      "wgmma may touch its accumulators.",
+      "A wait covers only groups that have been committed. Run wgmma.commit_group between the wgmma and the "
+      "wait.",
+      "The wait leaves this group in flight: its argument is how many of the newest groups may still be "
+      "pending. Wait with 0 before you use the last result."};
+  return {FindingKind::missing_wait, "an accumulator is used while its wgmma is in flight",
+          text(who, " used it before any wait had covered the wgmma."),
+          kCauses.at(fault.reason - TensorFault::no_wait)};
 }
 
 }  // namespace warpup::sim

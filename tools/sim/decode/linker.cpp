@@ -14,6 +14,17 @@ constexpr std::uint32_t shared_address(std::uint32_t array) {
   return (array << kSharedSlotBits) + (1U << (kSharedSlotBits - 1)) + (array * kStagger);
 }
 
+// Dynamic shared memory, whose size is not yet known, comes first. The other arrays go down from the top.
+std::uint32_t packed_address(const std::vector<SharedArray>& earlier, const ptx::Variable& variable) {
+  constexpr std::uint32_t kWidestAlignment = 1024;
+  constexpr std::uint32_t kLeastGap = 256;
+  if (variable.bytes == 0) return kWidestAlignment;
+  std::uint64_t top = kDescribedSharedBytes;
+  for (const SharedArray& array : earlier) top = array.is_dynamic ? top : array.address;
+  if (variable.bytes + kLeastGap > top) throw Unsupported("so many shared arrays beside wgmma");
+  return static_cast<std::uint32_t>((top - kLeastGap - variable.bytes) / kWidestAlignment * kWidestAlignment);
+}
+
 void add_stretches(Program& program, Function& function) {
   InstructionCounts statements{};
   for (Instruction& instruction : function.code) {
@@ -27,6 +38,10 @@ void add_stretches(Program& program, Function& function) {
 
 const Function& Linker::link(FunctionRef reference) {
   Program& program = kernel_.program;
+  if (program.functions.empty()) {
+    program.packs_shared_arrays =
+        reference.module->has_wgmma() || std::ranges::any_of(reference.module->linked, &Module::has_wgmma);
+  }
   // The entry exists before it is decoded, so that recursion ends.
   const auto [entry, is_new] = program.functions.try_emplace(reference.function);
   if (!is_new) return entry->second;
@@ -60,9 +75,11 @@ std::uint32_t Linker::shared_array(const ptx::Variable& variable) {
       static_cast<std::uint32_t>(std::ranges::find(arrays, symbol, &SharedArray::symbol) - arrays.begin());
   if (index >= kMostArrays) throw Unsupported("more than 127 shared arrays in one kernel");
   if (index == arrays.size()) {
+    const std::uint32_t start =
+        kernel_.program.packs_shared_arrays ? packed_address(arrays, variable) : shared_address(index);
     arrays.push_back({.symbol = symbol,
                       .name = variable_name(variable.name),
-                      .address = shared_address(index) + (is_dynamic ? 0 : skew_for(variable.alignment)),
+                      .address = start + (is_dynamic ? 0 : skew_for(variable.alignment)),
                       .size = variable.bytes,
                       .is_dynamic = is_dynamic});
   }

@@ -31,10 +31,21 @@ Extent remote_extent(const Warp& warp, RemoteAddress remote) {
   return extent;
 }
 
+// The array that holds the address, or else the one that it most likely strayed from.
+Buffer* shared_array_around(Warp& warp, std::uint64_t address) {
+  Block& block = warp.block();
+  if (!warp.grid().kernel().program.packs_shared_arrays)
+    return block.shared_array((address - kSharedWindow) >> kSharedSlotBits);
+  const auto nearest = std::ranges::min_element(block.shared_arrays(), {}, [&](const auto& array) {
+    const std::uint64_t end = array->address + array->size;
+    return address < array->address ? array->address - address : address + 1 - std::min(address + 1, end);
+  });
+  return nearest != block.shared_arrays().end() ? nearest->get() : nullptr;
+}
+
 Extent extent_around(Warp& warp, std::uint64_t address) {
   if (const auto remote = as_remote(warp, address)) return remote_extent(warp, *remote);
-  if (in_shared_window(address))
-    return whole(warp.block().shared_array((address - kSharedWindow) >> kSharedSlotBits));
+  if (in_shared_window(address)) return whole(shared_array_around(warp, address));
   if (!in_local_window(address)) return whole(warp.grid().machine().memory.find(address));
   const LocalSlot* slot = warp.grid().local_slot(address);
   if (slot == nullptr || slot->offset + slot->size > warp.local.bytes_per_lane()) return {};

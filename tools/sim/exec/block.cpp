@@ -34,7 +34,9 @@ void Block::start(std::uint64_t index, std::shared_ptr<Cluster> cluster) {
   coordinates_ = unflatten(index, grid_.launch().grid);
   barriers_ = {};
   detours_.clear();
-  for (const auto& buffer : shared_) buffer->set_states(0, buffer->size, kNeverWritten);
+  // Cooperative groups clear their bits in the reserved memory one at a time, with atomics.
+  for (const auto& buffer : shared_)
+    buffer->set_states(0, buffer->size, buffer->name == kReservedShared ? kSet : kNeverWritten);
   for (Warp& warp : warps_) warp.start();
 }
 

@@ -7,8 +7,6 @@
 namespace warpup::sim {
 namespace {
 
-constexpr unsigned kWarpsInGroup = 4;
-
 // A wrong count stops one wait, and the others follow from that.
 int suspicion_of(const MbarrierCounts& counts) {
   if (counts.bytes_expected != counts.bytes_arrived) return counts.pending == 0 ? 4 : 3;

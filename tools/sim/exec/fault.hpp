@@ -19,6 +19,8 @@ enum class AccessKind : std::uint8_t { load, store, atomic };
 
 struct MemoryFault {
   enum Reason : std::uint8_t { out_of_bounds, misaligned, freed, read_only, host_pointer, wild_pointer };
+  // The address was that of a row for ldmatrix or stmatrix, or came from a descriptor of wgmma.
+  enum Route : std::uint8_t { plain, matrix_row, descriptor };
   Reason reason = wild_pointer;
   AccessKind access = AccessKind::load;
   std::uint64_t address = 0;
@@ -28,7 +30,7 @@ struct MemoryFault {
   std::int64_t offset = 0;
   AddressTrace trace;
   std::optional<Tile> tile = std::nullopt;  // of wmma; the address and the offset are then those of its start
-  bool is_matrix_row = false;               // of ldmatrix or stmatrix
+  Route route = plain;
 };
 
 // A thread that should have come to a barrier or a collective.

@@ -187,7 +187,7 @@ void NonFiniteTracker::carry_through_action(Warp& warp, const Instruction& instr
     if (goes_to_scratch(warp, instruction, first_lane(lanes))) arriving = in_scratch_;
   } else if (instruction.step == Step::collective && instruction.sources[0]) {
     arriving = std::ranges::max(shadows[instruction.sources[0].row]);
-  } else if (instruction.step == Step::warp_wide) {
+  } else if (instruction.step == Step::warp_wide || instruction.step == Step::barrier) {
     arriving = std::exchange(from_product_, 0);
     for (const Register source : instruction.sources)
       arriving = std::max(arriving, std::ranges::max(shadows[source.row]));

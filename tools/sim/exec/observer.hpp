@@ -49,6 +49,7 @@ class Observer {
   virtual void fenced(const Warp& /*warp*/, LaneMask /*lanes*/, Scope /*scope*/) {}
   virtual void lanes_met(const Warp& /*warp*/, LaneMask /*lanes*/, Collective /*kind*/) {}
   virtual void multiplied(const Warp& /*warp*/, const TensorWork& /*work*/) {}
+  virtual void limited_registers(const Warp& /*warp*/, unsigned /*count*/, bool /*raises*/) {}
   virtual void read_active_mask(const Warp& /*warp*/) {}
   virtual void diverged(const Warp& /*warp*/) {}
   virtual void used_unset(const Warp& /*warp*/, unsigned /*lane*/, UnsetUse /*use*/, ByteState /*origin*/) {}

@@ -42,7 +42,15 @@ class Origins {
   static constexpr ByteState computed(ByteState state) { return state | 1U; }
   static constexpr bool is_computed(ByteState state) { return state > kSet && (state & 1U) != 0; }
 
-  Origins() : origins_(3) { origins_[kUnassigned / 2].kind = Origin::variable; }
+  // The next states mark the results of wgmma (products_in_flight.hpp), one for each group.
+  static constexpr unsigned kGroupsInFlight = 8;
+  static constexpr ByteState in_flight(unsigned group) {
+    return static_cast<ByteState>(kUnassigned + 2 + (2 * group));
+  }
+  static constexpr unsigned group_in_flight(ByteState state) { return (unsigned{state} - in_flight(0)) / 2; }
+  static constexpr bool is_in_flight(ByteState state) { return group_in_flight(state) < kGroupsInFlight; }
+
+  Origins() : origins_(in_flight(kGroupsInFlight) / 2) { origins_[kUnassigned / 2].kind = Origin::variable; }
 
   // Origins of one kind, line and buffer are one, which describes the first of them.
   // `states` are the buffer's, if the origin has one.

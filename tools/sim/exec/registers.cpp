@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/exec/origins.hpp"
+
 namespace warpup::sim {
 
 void Registers::select_frame(std::uint32_t first_row, std::uint32_t rows) {
@@ -54,6 +56,20 @@ void Registers::mark_row_unset(std::uint32_t row, LaneMask lanes, ByteState orig
   for (const unsigned lane : each_lane(lanes)) {
     shadow.bits[lane] = ~0U;
     shadow.origins[lane] = origin;
+  }
+}
+
+LaneMask Registers::lanes_in_flight(Register word) const {
+  const LaneMask unset = unset_lanes(word);
+  if (unset == 0) return 0;
+  const PerLane<ByteState>& origins = shadows_[frame_ + word.row].origins;
+  return unset & lanes_where([&](unsigned lane) { return Origins::is_in_flight(origins[lane]); });
+}
+
+void Registers::unmark_all(ByteState origin) {
+  for (std::size_t row = 0; row < unset_.size(); ++row) {
+    if (unset_[row] != 0)
+      unset_[row] &= lanes_where([&](unsigned lane) { return shadows_[row].origins[lane] != origin; });
   }
 }
 

@@ -52,6 +52,10 @@ class Registers {
   void mark_row_unset(std::uint32_t row, LaneMask lanes, ByteState origin);
   void mark_all_set();
 
+  // For the marks of wgmma's results. The second clears one in all frames.
+  [[nodiscard]] LaneMask lanes_in_flight(Register word) const;
+  void unmark_all(ByteState origin);
+
  private:
   struct RowShadow {
     PerLane<std::uint32_t> bits;

@@ -25,12 +25,20 @@ struct Tile {
 
 struct TensorFault {
   enum Reason : std::uint8_t {
-    not_shared,     // the address of an ldmatrix or stmatrix
-    tiles_differ,   // between the lanes of a wmma load or store
-    lines_overlap,  // of the tile
+    not_shared,          // the address of an ldmatrix or stmatrix
+    tiles_differ,        // between the lanes of a wmma load or store
+    lines_overlap,       // of the tile
+    descriptors_differ,  // between the threads of a wgmma
+    missing_fence,
+    // The rest are why a result of wgmma was still in flight when it was used.
+    no_wait,
+    not_committed,
+    wait_leaves_it,
   };
   Reason reason = not_shared;
   Tile tile{};
+  SiteId product = kNoSite;
+  SiteId wait = kNoSite;  // the latest, if it matters
 };
 
 }  // namespace warpup::sim

@@ -14,6 +14,10 @@ ByteState with_place(Warp& warp, unsigned lane, ByteState origin) {
       {.kind = Origin::variable, .place = warp.place(lane), .buffer = {}});
 }
 
+void require_landed(const Warp& warp, unsigned lane, ByteState origin) {
+  if (Origins::is_in_flight(origin)) warp.products.report_use(warp, lane, origin);
+}
+
 // Runs an instruction that only moves bits on the unset bits of its data, in place of the data.
 std::array<Row, 2> move_unset_bits(Warp& warp, const Instruction& instruction, unsigned data_sources,
                                    LaneMask lanes) {
@@ -104,11 +108,14 @@ void propagate_unset(Warp& warp, const Instruction& instruction, LaneMask lanes)
   }
   for (const unsigned lane : each_lane(affected)) {
     const std::uint64_t moved_bits = moved[0][lane] | std::uint64_t{moved[1][lane]} << 32;
-    registers.mark(target, lane, combine(warp, instruction, lane, data_sources, moved_bits));
+    const UnsetBits unset = combine(warp, instruction, lane, data_sources, moved_bits);
+    if (Origins::is_computed(unset.origin)) require_landed(warp, lane, unset.origin);
+    registers.mark(target, lane, unset);
   }
 }
 
 void report_unset(Warp& warp, unsigned lane, UnsetUse use, ByteState origin) {
+  require_landed(warp, lane, origin);
   for (Observer* observer : warp.grid().observers())
     observer->used_unset(warp, lane, use, with_place(warp, lane, origin));
 }
@@ -167,6 +174,7 @@ void store_unset(Warp& warp, const Instruction& instruction, const Access& acces
   for (const unsigned lane : each_lane(lanes)) {
     for (unsigned piece = 0; piece < instruction.pieces; ++piece) {
       const UnsetBits unset = warp.registers.unset_bits(instruction.sources[piece], lane);
+      if (buffer.memory != Memory::local) require_landed(warp, lane, unset.origin);
       bool stores_unset = false;
       for (unsigned byte = 0; byte < instruction.piece_bytes; ++byte) {
         // A byte with any known bit counts as set: it may hold bit-fields.

@@ -31,6 +31,7 @@ void Warp::start() {
   live_ = present_;
   convergence.unite_all();
   registers.mark_all_set();
+  if (grid_.kernel().program.is_asynchronous) products = {};
   open_frame(*root_, kAllLanes, false);
   paths_.push_back(
       {.next = root_->function->code.data(), .lanes = live_, .state = Path::ready, .frame = root_});

@@ -7,6 +7,7 @@
 #include "sim/exec/local_memory.hpp"
 #include "sim/exec/machine.hpp"
 #include "sim/exec/observer.hpp"
+#include "sim/exec/products_in_flight.hpp"
 #include "sim/exec/registers.hpp"
 #include "sim/ir/kernel.hpp"
 
@@ -105,6 +106,7 @@ class Warp {
   Exchange exchange{};
   Convergence convergence;
   AsyncWork async;
+  ProductsInFlight products;
 
  private:
   Path* choose_path();

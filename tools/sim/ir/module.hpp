@@ -27,6 +27,7 @@ class Module {
 
   [[nodiscard]] const ptx::Module& syntax() const { return syntax_; }
   [[nodiscard]] bool is_unoptimised() const { return is_unoptimised_; }
+  [[nodiscard]] bool has_wgmma() const { return has_wgmma_; }
   [[nodiscard]] bool is_own_file(int file) const;
 
   // These match a name from another build of the same source too. Null if there is none.
@@ -47,6 +48,7 @@ class Module {
   std::string text_;
   ptx::Module syntax_;
   bool is_unoptimised_;
+  bool has_wgmma_ = syntax_.architecture == 90 && text_.find("wgmma.mma_async") != std::string::npos;
   std::map<int, bool> own_files_;
 };
 

@@ -23,6 +23,9 @@ inline constexpr std::string_view kReservedShared = "reserved by CUDA";
 // Each shared array lies in the middle of a slot of its own, so that a stray index reaches no other.
 inline constexpr int kSharedSlotBits = 24;
 
+// A descriptor of wgmma holds only an address below this, so beside wgmma the arrays lie close together.
+inline constexpr std::uint32_t kDescribedSharedBytes = 256 * 1024;
+
 // All the code that one kernel can reach, linked: its calls lead to functions, and its operands hold the
 // addresses of variables. decode/linker.hpp fills it in.
 struct Program {
@@ -33,6 +36,8 @@ struct Program {
   // Code is cut into stretches that run straight through. These are the statements in each.
   std::vector<InstructionCounts> stretches;
   std::set<std::string> toolkit_headers;
+  bool packs_shared_arrays = false;
+  bool limits_registers = false;  // with setmaxnreg
   bool calls_through_pointers = false;
   bool has_narrow_atomics = false;
   bool is_asynchronous = false;     // it has transfers, mbarriers or a cluster's barrier

@@ -38,6 +38,7 @@ constexpr auto kClassesOfOpcodes = std::to_array<std::pair<std::string_view, Ins
     {"bar", InstructionClass::synchronisation},
     {"barrier", InstructionClass::synchronisation},
     {"mbarrier", InstructionClass::synchronisation},
+    {"setmaxnreg", InstructionClass::synchronisation},
     {"membar", InstructionClass::synchronisation},
     {"fence", InstructionClass::synchronisation},
     {"bra", InstructionClass::branch},

@@ -83,6 +83,7 @@ MatrixImage gather_operand(Warp& warp, const Fragment& fragment, const Register*
   ByteState named = kSet;
   std::size_t count = 0;
   for (ByteState& state : image.states) {
+    if (Origins::is_in_flight(state)) warp.products.report_use(warp, 0, state);
     if (state == kSet || Origins::is_computed(state) || !origins[state].is_variable()) continue;
     if (count++ == 0)
       named = origins.add({.kind = Origin::fragment,

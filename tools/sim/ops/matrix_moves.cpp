@@ -45,7 +45,7 @@ void access_rows(Warp& warp, const Instruction& instruction, LaneMask /*lanes*/)
     throw Fault(warp.place(first_lane(astray)), TensorFault{.reason = TensorFault::not_shared});
   plain_access(Kind, 4)(warp, instruction, active);
 } catch (Fault& fault) {
-  if (auto* memory = std::get_if<MemoryFault>(&fault.cause)) memory->is_matrix_row = true;
+  if (auto* memory = std::get_if<MemoryFault>(&fault.cause)) memory->route = MemoryFault::matrix_row;
   throw;
 }
 

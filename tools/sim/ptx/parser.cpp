@@ -108,6 +108,7 @@ void parse_function(Lexer& lexer, Module& module) {
     if (word == ".pragma") skip_statement(lexer);
     function.needs_cluster |= word == ".explicitcluster";
     if (word == ".reqnctapercluster") function.cluster = parse_extent(lexer);
+    function.caps_registers |= word == ".minnctapersm" || word == ".maxnreg";
     if (word == ".maxntid" || word == ".reqntid") {
       function.max_threads = static_cast<std::uint64_t>(parse_count(lexer));
       while (lexer.accept(",")) function.max_threads *= static_cast<std::uint64_t>(parse_count(lexer));

@@ -99,7 +99,8 @@ struct Function {
   std::uint64_t max_threads = 0;           // from __launch_bounds__; 0 if there is none
   std::array<std::uint32_t, 3> cluster{};  // from __cluster_dims__; zeros if there is none
   bool needs_cluster = false;
-  std::string_view body;  // for parse_body(): most of a library's kernels are never launched
+  bool caps_registers = false;  // with a second argument of __launch_bounds__, or with __maxnreg__
+  std::string_view body;        // for parse_body(): most of a library's kernels are never launched
 };
 
 struct Module {

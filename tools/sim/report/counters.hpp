@@ -47,8 +47,8 @@ struct Counters {
   std::uint64_t polls = 0;  // atomic or volatile requests that read a value and change nothing
   std::uint64_t poll_lanes = 0;
   // Both are in global_load_bytes or global_store_bytes too. A bulk copy makes no request.
-  std::uint64_t async_copy_bytes = 0;  // cp.async
-  std::uint64_t bulk_copy_bytes = 0;   // TMA, to and from global memory
+  std::uint64_t async_copy_bytes = 0;   // cp.async
+  std::uint64_t bulk_copy_bytes = 0;    // TMA, to and from global memory
   std::uint64_t ldmatrix_requests = 0;  // both are among the shared requests too
   std::uint64_t stmatrix_requests = 0;
   std::uint64_t mma_instructions = 0;            // mma.sync and wmma.mma, one for each warp

@@ -10,6 +10,7 @@
 #include "sim/checks/launch_counters.hpp"
 #include "sim/checks/race_check.hpp"
 #include "sim/checks/read_only_check.hpp"
+#include "sim/checks/register_budget_check.hpp"
 #include "sim/checks/transfer_check.hpp"
 #include "sim/exec/sample.hpp"
 #include "sim/runtime/coverage.hpp"
@@ -83,6 +84,7 @@ struct LaunchChecks {
       : races(state.streams.timeline, state.streams.races, state.log, signalling),
         extern_arrays(state.log),
         read_only(state.log),
+        register_budget(state.log),
         clusters(races.order(), state.streams.timeline, state.log),
         transfers(races, state.streams.timeline, state.streams.races, state.log),
         observers{&races, &state.unset_check, &state.pitch_check} {
@@ -91,11 +93,13 @@ struct LaunchChecks {
     if (kernel.program.is_asynchronous) observers.push_back(&transfers);
     if (ExternArrayCheck::applies_to(kernel)) observers.push_back(&extern_arrays);
     if (ReadOnlyCheck::applies_to(kernel)) observers.push_back(&read_only);
+    if (RegisterBudgetCheck::applies_to(kernel)) observers.push_back(&register_budget);
   }
 
   RaceCheck races;
   ExternArrayCheck extern_arrays;
   ReadOnlyCheck read_only;
+  RegisterBudgetCheck register_budget;
   ClusterCheck clusters;
   TransferCheck transfers;
   std::vector<Observer*> observers;

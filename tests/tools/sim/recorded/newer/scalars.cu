@@ -4,6 +4,7 @@
 #include <array>
 
 #include "redux.cuh"
+#include "wide_atomics.cuh"
 
 namespace {
 
@@ -45,5 +46,6 @@ int main() {
     std::puts("");
   }
   redux::record();
+  wide_atomics::record();
   return any_model_differs ? 1 : 0;
 }

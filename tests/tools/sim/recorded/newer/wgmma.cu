@@ -139,6 +139,7 @@ constexpr Descriptor kTransposedLayouts[] = {{16, 128, 256},    {16, 2048, 128},
 }  // namespace
 
 int main() {
+  require_hopper();
   for (const Descriptor& layout : kPlainLayouts) record(kPlainForm, layout, 2);
   for (const Descriptor& layout : kTransposedLayouts) record(kTransposedForm, layout, 2);
   for (int index = 0; index < std::ssize(kForms); ++index) record(index, {32, 512, 256}, 2 * kFamilies);

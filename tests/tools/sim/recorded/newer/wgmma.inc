@@ -12,3 +12,6 @@ WGMMA(64, 32, kE4m3, kE4m3, kF32, narrow_pass, kPlain, "m64n64k32.f32.e4m3.e4m3"
 WGMMA(64, 32, kE5m2, kE4m3, kF32, narrow_pass, kRegisterA, "m64n64k32.f32.e5m2.e4m3", D32 ", {%66, %67, %68, %69}, %65, 1, 1, 1")
 WGMMA(128, 32, kE4m3, kE4m3, kF16, narrow_pass, kPlain, "m64n128k32.f16.e4m3.e4m3", D32 ", %64, %65, 1, 1, 1")
 WGMMA(64, 32, kS8, kS8, kS32, wrapping, kPlain, "m64n64k32.s32.s8.s8", D32 ", %64, %65, 1")
+WGMMA(256, 16, kF16, kF16, kF16, one_pass, kPlain, "m64n256k16.f16.f16.f16", D64 ", %64, %65, 1, 1, 1, 0, 0")
+WGMMA(64, 16, kBf16, kBf16, kF32, one_pass, kTransposed, "m64n64k16.f32.bf16.bf16", D32 ", {%66, %67, %68, %69}, %65, 1, -1, -1, 1")
+WGMMA(64, 32, kU8, kU8, kS32, saturating, kRegisterA, "m64n64k32.satfinite.s32.u8.u8", D32 ", {%66, %67, %68, %69}, %65, 1")
