@@ -146,6 +146,7 @@ sim_folders = {
   ],
   'decode': [
     'decode/analysis.cpp',
+    'decode/box_alignment.cpp',
     'decode/decoder.cpp',
     'decode/decoder_operands.cpp',
     'decode/detours.cpp',

@@ -117,7 +117,8 @@ std::string likely_cause(const Warp& warp, const Access& access, const Race& rac
       in_one_warp ? " Being in one warp is not enough: lanes need not run in step." : "",
       on_one_line && is_global(access.buffer->memory)
           ? " Threads that read each other's elements can also write their results to a second buffer."
-          : "");
+          : "",
+      mbarrier_counts(warp));
 }
 
 }  // namespace

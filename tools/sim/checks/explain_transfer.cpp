@@ -1,5 +1,7 @@
 #include "sim/checks/explain_transfer.hpp"
 
+#include <set>
+
 #include "sim/checks/explain_async_fault.hpp"
 #include "sim/checks/wording.hpp"
 #include "sim/exec/grid.hpp"
@@ -55,6 +57,18 @@ Finding race_on(const Warp& warp, const Use& use, const Other& other, std::strin
   return finding;
 }
 
+bool is_between_blocks(const Use& use, const ThreadPlace& there) {
+  return is_global(use.buffer->memory) && there.block != use.place.block;
+}
+
+Finding race_between_blocks(const Warp& warp, const Use& use, const Other& other) {
+  return race_on(warp, use, other,
+                 text(capitalized(thread_name(other.place)), other.writes ? " wrote" : " read", " it and ",
+                      thread_name(use.place), ' ', action_of(use), ", with nothing to order the two."),
+                 "Blocks run in any order. Do their tiles overlap? The coordinates of a TMA box count "
+                 "elements, not boxes, and the innermost comes first.");
+}
+
 struct Cause {
   std::string words;
   SiteId wait = kNoSite;
@@ -83,11 +97,16 @@ Cause cause_with_mbarrier(const Warp& warp, const Use& use, const InFlight& othe
       "phase, before using the buffer: __syncthreads() does not wait for asynchronous copies."};
 }
 
-Cause cause_with_groups(const Warp& warp, const InFlight& other) {
+Cause cause_with_groups(const Warp& warp, const Use& use, const InFlight& other) {
   using Missed = Transfer::MissedWait;
   const Transfer& transfer = other.transfer;
   const Missed& missed = transfer.missed;
   const bool is_copy = transfer.kind == Transfer::copy;
+  if (is_copy && use.transfer && use.writes) {
+    return {
+        "Two copies to one place are in flight, and either may land last. Are more stages fetched ahead than "
+        "there are buffers, or is an index wrong?"};
+  }
   if (is_copy) {
     // How many waits each of the two warps has passed shows which is ahead.
     const std::uint64_t waits = warp.async.copies.waits();
@@ -153,13 +172,26 @@ std::string doubt_about_mbarriers(const Warp& warp) {
   return {};
 }
 
+std::string mbarrier_counts(const Warp& warp) {
+  std::set<std::int64_t> counts;
+  for (const auto& [place, barrier] : warp.block().mbarriers().by_place)
+    counts.insert(barrier.counts.expected);
+  std::string listed;
+  for (const std::int64_t count : counts) listed += text(listed.empty() ? "" : " or ", count);
+  if (listed.empty()) return {};
+  return text(
+      " An mbarrier orders what comes before an arrival with what comes after the wait, and only if its "
+      "count includes every thread that arrives. Here the count is ",
+      listed, ", in a block of ", count_of(volume(warp.grid().launch().block), "thread"), '.');
+}
+
 Finding explain_race_in_flight(const Warp& warp, const Use& use, const InFlight& other) {
   const Transfer& transfer = other.transfer;
   const bool is_written = other.writes;
   ThreadPlace there = transfer.place;
   there.thread += other.lane;
-  Cause cause =
-      transfer.mbarrier != nullptr ? cause_with_mbarrier(warp, use, other) : cause_with_groups(warp, other);
+  Cause cause = transfer.mbarrier != nullptr ? cause_with_mbarrier(warp, use, other)
+                                             : cause_with_groups(warp, use, other);
   Finding finding = race_on(
       warp, use, {.place = there, .writes = is_written, .wait = cause.wait},
       text(capitalized(thread_name(use.place)), ' ', action_of(use), " while ", noun_of(transfer.kind),
@@ -173,6 +205,8 @@ Finding explain_race_in_flight(const Warp& warp, const Use& use, const InFlight&
 Finding explain_race_with_landed(const Warp& warp, const Use& use, Stamp earlier, std::uint64_t block,
                                  const Landing& landing) {
   const ThreadPlace there = place_of(use, earlier, block);
+  if (is_between_blocks(use, there))
+    return race_between_blocks(warp, use, {.place = there, .writes = stamp::writes(earlier)});
   std::string cause = doubt_about_mbarriers(warp);
   if (cause.empty() && !stamp::writes(earlier)) {
     cause =
@@ -196,6 +230,8 @@ Finding explain_race_with_landed(const Warp& warp, const Use& use, Stamp earlier
 
 Finding explain_early_transfer(const Warp& warp, const Use& use, Stamp earlier, std::uint64_t block) {
   const ThreadPlace there = place_of(use, earlier, block);
+  if (is_between_blocks(use, there))
+    return race_between_blocks(warp, use, {.place = there, .writes = stamp::writes(earlier)});
   const Buffer& buffer = *use.buffer;
   std::string cause = doubt_about_mbarriers(warp);
   if (cause.empty() && !use.writes) {

@@ -36,4 +36,7 @@ Finding explain_early_use_of_mbarrier(const Warp& warp, const Use& use, Stamp ea
 // A cause for any race in a block whose mbarriers look misused; else empty.
 std::string doubt_about_mbarriers(const Warp& warp);
 
+// More of a cause, after a space, in a block that has mbarriers.
+std::string mbarrier_counts(const Warp& warp);
+
 }  // namespace warpup::sim

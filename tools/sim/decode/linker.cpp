@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/decode/box_alignment.hpp"
 #include "sim/decode/function_decoder.hpp"
 #include "sim/text.hpp"
 
@@ -82,6 +83,7 @@ std::uint32_t Linker::shared_array(const ptx::Variable& variable) {
                       .address = start + (is_dynamic ? 0 : skew_for(variable.alignment)),
                       .size = variable.bytes,
                       .is_dynamic = is_dynamic});
+    arrays.back().address += skew_beside_boxes(kernel_.syntax(), variable);
   }
   return index;
 }

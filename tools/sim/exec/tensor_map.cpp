@@ -131,6 +131,20 @@ void append_span(std::vector<Span>& spans, const Span& span) {
   }
 }
 
+// To nearest, and ties to even.
+void round_to_tf32(std::span<std::uint8_t> floats) {
+  constexpr std::uint32_t kLastPlace = 1U << 13;
+  constexpr std::uint32_t kNan = 0x7fffffff;
+  constexpr std::uint32_t kInfinity = 0x7f800000;
+  for (std::size_t at = 0; at < floats.size(); at += sizeof(float)) {
+    std::uint32_t bits = 0;
+    std::memcpy(&bits, &floats[at], sizeof bits);
+    bits = (bits & kNan) > kInfinity ? kNan : bits + (kLastPlace / 2) - 1 + (bits / kLastPlace % 2);
+    bits -= bits % kLastPlace;
+    std::memcpy(&floats[at], &bits, sizeof bits);
+  }
+}
+
 }  // namespace
 
 std::uint32_t TensorMap::rows() const {
@@ -152,7 +166,6 @@ TensorMap read_tensor_map(Warp& warp, unsigned lane, std::uint64_t address, unsi
   if (map.rank != rank)
     fail({.reason = AsyncFault::wrong_rank, .bytes = rank, .number = map.rank, .encoded = map.encoded});
   if (map.is_interleaved) throw Unsupported("the simulator does not support interleaved tensor maps");
-  if (map.rounds_to_tf32) throw Unsupported("the simulator does not support tensor maps of type TFLOAT32");
   return map;
 }
 
@@ -163,12 +176,16 @@ void add_box_load(Warp& warp, const BoxCopy& copy, Transfer& transfer) {
     if (piece.in_tensor.bytes != 0) {
       append_span(transfer.sources, piece.in_tensor);
       transfer.take(warp, piece.in_tensor);
+      if (copy.map.rounds_to_tf32) round_to_tf32(std::span(transfer.bytes).last(piece.in_tensor.bytes));
     }
     transfer.fill(kPiece - piece.in_tensor.bytes, copy.map.fills_with_nan ? kNanFill : 0);
   });
 }
 
 void add_box_store(Warp& warp, const BoxCopy& copy, Transfer& transfer) {
+  if (transfer.reduction && !copy.map.is_plain_type)
+    throw Unsupported(
+        "the simulator does not support reductions with a tensor map of an FTZ or TFLOAT32 type");
   BoxWalk(warp, copy, false).for_each_piece([&](const BoxPiece& piece) {
     if (piece.in_tensor.bytes == 0) return;
     append_span(transfer.reads, piece.in_tile);

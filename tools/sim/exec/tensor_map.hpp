@@ -31,7 +31,8 @@ struct TensorMap {
   std::uint8_t swizzle_span = 16;
   bool fills_with_nan = false;
   bool is_interleaved = false;
-  bool rounds_to_tf32 = false;
+  bool rounds_to_tf32 = false;  // in a load
+  bool is_plain_type = true;    // not FTZ or TFLOAT32
 
   [[nodiscard]] unsigned element_bytes() const { return type.bits / 8U; }
   [[nodiscard]] std::uint32_t row_bytes() const { return box[0] * element_bytes(); }

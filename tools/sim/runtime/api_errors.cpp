@@ -37,10 +37,12 @@ constexpr auto kMessages = std::to_array<Description>({
     {cudaErrorLaunchOutOfResources, "too many resources requested for launch"},
     {cudaErrorLaunchTimeout, "the launch timed out and was terminated"},
     {cudaErrorAssert, "device-side assert triggered"},
+    {cudaErrorIllegalInstruction, "an illegal instruction was encountered"},
     {cudaErrorMisalignedAddress, "misaligned address"},
     {cudaErrorLaunchFailure, "unspecified launch failure"},
     {cudaErrorCooperativeLaunchTooLarge, "too many blocks in cooperative launch"},
     {cudaErrorNotSupported, "operation not supported"},
+    {cudaErrorInvalidClusterSize, "a kernel launch error has occurred due to cluster misconfiguration"},
     {cudaErrorUnknown, "unknown error"},
 });
 

@@ -11,17 +11,31 @@ namespace {
 std::optional<Dim> cluster_in(const cudaLaunchConfig_t& config) {
   for (const cudaLaunchAttribute& attribute : std::span(config.attrs, config.numAttrs)) {
     const auto& extent = attribute.val.clusterDim;
-    if (attribute.id == cudaLaunchAttributeClusterDimension) return Dim{extent.x, extent.y, extent.z};
+    if (attribute.id == cudaLaunchAttributeClusterDimension && (extent.x | extent.y | extent.z) != 0)
+      return Dim{extent.x, extent.y, extent.z};
   }
   return std::nullopt;
 }
 
-// On the whole device at once.
+// The size that a question about occupancy is for; 0 if neither it nor the kernel gives one.
+std::uint64_t cluster_size(const Registry::Entry& entry, const Device& device,
+                           const cudaLaunchConfig_t& config) {
+  const Dim& declared = entry.kernel->syntax().cluster;
+  const Dim cluster = cluster_in(config).value_or(declared);
+  require((volume(declared) == 0 || cluster == declared) && volume(cluster) <= largest_cluster(entry, device),
+          cudaErrorInvalidClusterSize);
+  return volume(cluster);
+}
+
+// Of a launch with clusters, on the whole device at once.
 std::uint64_t resident_blocks(const Registry::Entry& entry, const Device& device,
                               const cudaLaunchConfig_t& config) {
+  constexpr int kMostOnMultiprocessor = 8;
   const std::uint64_t threads = volume({config.blockDim.x, config.blockDim.y, config.blockDim.z});
   require(threads > 0);
-  return static_cast<std::uint64_t>(occupancy(entry, device, threads, config.dynamicSmemBytes)) *
+  const int fitting =
+      std::min(occupancy(entry, device, threads, config.dynamicSmemBytes), kMostOnMultiprocessor);
+  return static_cast<std::uint64_t>(fitting) *
          static_cast<std::uint64_t>(device.properties.multiProcessorCount);
 }
 
@@ -127,9 +141,9 @@ cudaError_t cudaOccupancyMaxPotentialClusterSize(int* size, const void* kernel,
   return api("cudaOccupancyMaxPotentialClusterSize", [&](Runtime& state) {
     const Registry::Entry& entry = kernel_for(state, kernel);
     const Device& device = state.devices.current();
-    const std::uint64_t declared = volume(entry.kernel->syntax().cluster);
-    pointee(size) = static_cast<int>(std::min(declared != 0 ? declared : largest_cluster(entry, device),
-                                              resident_blocks(entry, device, pointee(config))));
+    cluster_size(entry, device, pointee(config));
+    pointee(size) =
+        static_cast<int>(std::min(largest_cluster(entry, device), resident_blocks(entry, device, *config)));
   });
 }
 
@@ -139,9 +153,8 @@ cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, const void* kernel,
   return api("cudaOccupancyMaxActiveClusters", [&](Runtime& state) {
     const Registry::Entry& entry = kernel_for(state, kernel);
     const Device& device = state.devices.current();
-    const std::uint64_t size = volume(cluster_in(pointee(config)).value_or(entry.kernel->syntax().cluster));
-    require(size != 0 && size <= largest_cluster(entry, device), cudaErrorInvalidClusterSize);
-    pointee(clusters) = static_cast<int>(resident_blocks(entry, device, *config) / size);
+    const std::uint64_t size = cluster_size(entry, device, pointee(config));
+    pointee(clusters) = size == 0 ? 0 : static_cast<int>(resident_blocks(entry, device, *config) / size);
   });
 }
 

@@ -92,9 +92,9 @@ TensorMap encode_tensor_map(Runtime& state, const TensorMapArguments& arguments)
     refuse_map(state, text("swizzle is ", arguments.swizzle),
                "Compute capability 9.0 has only NONE, 32B, 64B and 128B.");
   if (arguments.sizes == nullptr || arguments.box == nullptr || arguments.steps == nullptr ||
-      (arguments.strides == nullptr && arguments.rank > 1)) {
+      arguments.strides == nullptr) {
     refuse_map(state, "One of globalDim, globalStrides, boxDim and elementStrides is null",
-               "Each must point to an array.");
+               "Each must point to an array, even globalStrides for a tensor of rank 1.");
   }
   TensorMap map{.address = checked_tensor_address(state, arguments.address),
                 .type = kElementTypes.at(arguments.type),
@@ -102,7 +102,8 @@ TensorMap encode_tensor_map(Runtime& state, const TensorMapArguments& arguments)
                 .swizzle_span = static_cast<std::uint8_t>(kTensorAlignment << arguments.swizzle),
                 .fills_with_nan = arguments.fill != CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE,
                 .is_interleaved = is_interleaved,
-                .rounds_to_tf32 = arguments.type >= CU_TENSOR_MAP_DATA_TYPE_TFLOAT32};
+                .rounds_to_tf32 = arguments.type >= CU_TENSOR_MAP_DATA_TYPE_TFLOAT32,
+                .is_plain_type = arguments.type < CU_TENSOR_MAP_DATA_TYPE_FLOAT32_FTZ};
   if (map.fills_with_nan && map.type.is_integer())
     refuse_map(state, "oobFill asks for NaN in a tensor of integers",
                "Only floating-point types can be filled with NaN.");

@@ -169,22 +169,27 @@ SCENARIO(mbarrier_not_waited_on, "race", "Wait on that barrier") {
 }
 
 // An arrival orders what came before it, and nothing later.
-__global__ void split_barrier(int* out, bool writes_first) {
+__global__ void split_barrier(int* out, bool writes_first, int count) {
   __shared__ int values[kBlock];
   __shared__ __mbarrier_t barrier;
-  if (threadIdx.x == 0) __mbarrier_init(&barrier, kBlock);
+  if (threadIdx.x == 0) __mbarrier_init(&barrier, count);
   __syncthreads();
-  if (writes_first) values[threadIdx.x] = 1;
+  if (writes_first) values[threadIdx.x] = 1;  // FAULT mbarrier_count_too_low
   const __mbarrier_token_t token = __mbarrier_arrive(&barrier);
   if (!writes_first) values[threadIdx.x] = 1;  // FAULT write_after_arrival
   while (!__mbarrier_test_wait(&barrier, token)) {
   }
-  out[threadIdx.x] = values[mirror()];  // FAULT write_after_arrival
+  out[threadIdx.x] = values[mirror()];  // FAULT write_after_arrival mbarrier_count_too_low
 }
 
 SCENARIO(write_after_arrival, "race", "`values`") {
   require_hopper();
-  split_barrier<<<1, kBlock>>>(Array<int>(kBlock), fixed);
+  split_barrier<<<1, kBlock>>>(Array<int>(kBlock), fixed, kBlock);
+}
+
+SCENARIO(mbarrier_count_too_low, "race", "the count is 32, in a block of 64 threads") {
+  require_hopper();
+  split_barrier<<<1, kBlock>>>(Array<int>(kBlock), true, fixed ? kBlock : 32);
 }
 
 __global__ void count_pending(unsigned* out) {

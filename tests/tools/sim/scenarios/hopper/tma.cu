@@ -49,17 +49,18 @@ decltype(&cuTensorMapEncodeTiled) encoder() {
 }
 
 CUtensorMap map_of(void* tensor, std::vector<cuuint64_t> sizes, std::vector<cuuint64_t> strides,
-                   std::vector<cuuint32_t> box) {
+                   std::vector<cuuint32_t> box, CUtensorMapDataType type = CU_TENSOR_MAP_DATA_TYPE_INT32) {
   CUtensorMap map{};
   const std::vector<cuuint32_t> steps(sizes.size(), 1);
-  encoder()(&map, CU_TENSOR_MAP_DATA_TYPE_INT32, sizes.size(), tensor, sizes.data(), strides.data(),
-            box.data(), steps.data(), {}, {}, {}, {});  // FAULT tensor_map_* box_*
+  encoder()(&map, type, sizes.size(), tensor, sizes.data(), strides.data(), box.data(), steps.data(), {}, {},
+            {}, {});  // FAULT tensor_map_* box_*
   return map;
 }
 
 struct Plan {
   int bytes = kBoxBytes;
   int consumers = kWidth;
+  int producers = 1;
   int first_empty_parity = 1;
   bool flips_parity = true;
   bool waits_for_room = true;
@@ -80,11 +81,11 @@ __global__ void add_columns(const __grid_constant__ CUtensorMap map, int* out, P
     PTX("fence.proxy.async;");
   }
   __syncthreads();
-  for (int box = 0; threadIdx.x == kWidth && box < kBoxes; ++box) {
+  for (int box = 0; threadIdx.x - kWidth < plan.producers && box < kBoxes; ++box) {
     if (plan.waits_for_room)
       WAIT(empty[box % 2], (box / 2 + plan.first_empty_parity) % 2,
            true);                       // FAULT stage_wait_starts_in_wrong_phase stage_freed_by_too_few
-    EXPECT(full[box % 2], plan.bytes);  // FAULT stage_expects_*
+    EXPECT(full[box % 2], plan.bytes);  // FAULT stage_expects_* stage_announced_*
     LOAD(&tiles[box % 2][0][plan.shift], &map, box * kRows,
          full[box % 2]);  // FAULT stage_read_* stage_refilled_* box_* tensor_map_larger_*
   }
@@ -118,6 +119,10 @@ SCENARIO(stage_expects_elements, "deadlock", "1024 bytes where it expects 256") 
 
 SCENARIO(stage_expects_too_much, "deadlock", "1024 bytes where it expects 2048") {
   add_columns_with(fixed, {.bytes = 2 * kBoxBytes});
+}
+
+SCENARIO(stage_announced_by_every_lane, "deadlock", "The arrival count is too low") {
+  add_columns_with(fixed, {.producers = 32});
 }
 
 SCENARIO(stage_freed_by_too_few, "deadlock", "of its 96 arrivals") {
@@ -154,6 +159,41 @@ SCENARIO(tensor_map_larger_than_buffer, "out-of-bounds", "not against the alloca
 
 SCENARIO(tensor_map_stride_in_elements, "bad-call", "globalStrides[0] is 100") {
   map_of(Array<int>(400), {100, 4}, {fixed ? 400U : 100U}, {4, 4});
+}
+
+// The barrier comes first, so the tile is only as aligned as it is declared to be.
+template <int kAlignment, bool kIsDynamic>
+__global__ void load_row(const __grid_constant__ CUtensorMap map, unsigned* out) {
+  __shared__ Mbarrier barrier;
+  INITIALISE(barrier, 1);
+  PTX("fence.proxy.async;");
+  EXPECT(barrier, 32);
+  alignas(kAlignment) __shared__ unsigned own[8];
+  extern __shared__ unsigned dynamic[];
+  unsigned* tile = kIsDynamic ? dynamic : own;
+  if (kIsDynamic && kAlignment == 128) tile += (128 - address_of(tile) % 128) % 128 / 4;
+  LOAD(tile, &map, 0, barrier);  // FAULT tile_*
+  WAIT(barrier, 0, true);
+  for (int i = 0; i < 8; ++i) out[i] = tile[i];
+}
+
+// A map of type TFLOAT32 rounds what it loads. The results are an H200's.
+void load_row_with(void (*kernel)(CUtensorMap, unsigned*), bool checks) {
+  const Array<unsigned> in(
+      {0x3f800fff, 0x3f801000, 0x3f801001, 0xbf803000, 0x80001234, 0x7f7fffff, 0x7f800001, 0xffc01234});
+  const Array<unsigned> out(8);
+  kernel<<<1, 1, 256>>>(map_of(in, {8, 1}, {32}, {8, 1}, CU_TENSOR_MAP_DATA_TYPE_TFLOAT32), out);
+  const std::vector<unsigned> rounded = {0x3f800000, 0x3f800000, 0x3f802000, 0xbf804000,
+                                         0x80002000, 0x7f800000, 0x7fffe000, 0x7fffe000};
+  expect(out.read() == rounded || !checks);
+}
+
+SCENARIO(tile_declared_with_less_alignment, "misaligned", "alignas(128)") {
+  load_row_with(fixed ? load_row<128, false> : load_row<16, false>, fixed);
+}
+
+SCENARIO(tile_after_static_barrier, "misaligned", "16 bytes past a multiple of 128") {
+  load_row_with(fixed ? load_row<128, true> : load_row<16, true>, fixed);
 }
 
 // Sets each element of a box of five dimensions to its index, and then adds the box to itself.
@@ -246,6 +286,18 @@ __global__ void __cluster_dims__(2) meet_in_cluster(int threads) {
 SCENARIO(cluster_barrier_in_branch, "deadlock", "64 threads of the cluster") {
   require_hopper();
   meet_in_cluster<<<2, kWidth>>>(fixed ? kWidth : 32);
+}
+
+NO_MISTAKE(cluster_occupancy) {
+  require_hopper();
+  const cudaLaunchConfig_t config{.gridDim = 2, .blockDim = 128};
+  int multiprocessors = 0;
+  int clusters = 0;
+  int size = 0;
+  cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0);
+  cudaOccupancyMaxActiveClusters(&clusters, meet_in_cluster, &config);
+  cudaOccupancyMaxPotentialClusterSize(&size, meet_in_cluster, &config);
+  expect(clusters == 4 * multiprocessors && size == 8);
 }
 
 }  // namespace
