@@ -56,13 +56,16 @@ class RecordedOnHopper : public testing::TestWithParam<std::string> {
 };
 
 TEST_P(RecordedOnHopper, OnSimulator) {
-  const auto [outcome, report] = on_simulator(GetParam(), {}, with_hopper());
+  auto [outcome, report] = on_simulator(GetParam(), {}, with_hopper());
   EXPECT_TRUE(outcome.succeeded());
   EXPECT_EQ(outcome.output, recording());
-  // This one also records what bad calls return, and misuses mbarriers.
-  if (GetParam() != "copies") {
-    EXPECT_EQ(describe(report), "");
-  }
+  // copies.cu also records what bad calls return, and what misused copies and mbarriers do.
+  std::erase_if(report.findings, [&](const sim::Finding& finding) {
+    return GetParam() == "copies" &&
+           (finding.kind == sim::FindingKind::bad_call || finding.kind == sim::FindingKind::bad_launch ||
+            finding.locations.at(0).file.ends_with("mbarrier.cuh"));
+  });
+  EXPECT_EQ(describe(report), "");
 }
 
 TEST_P(RecordedOnHopper, OnGpu) {

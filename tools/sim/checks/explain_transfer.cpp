@@ -167,7 +167,8 @@ std::string doubt_about_mbarriers(const Warp& warp) {
     return text("The mbarrier in ", buffer_name(*barrier.buffer), " expects ",
                 count_of(static_cast<std::uint64_t>(barrier.counts.expected), "arrival"),
                 ", and has ended a phase before any thread had waited for the one before. Do more threads "
-                "arrive than it was initialised for, or is a wait missing?");
+                "arrive than it was initialised for? Or is a wait missing, so that a buffer is refilled "
+                "while it is still in use?");
   }
   return {};
 }
@@ -251,7 +252,7 @@ Finding explain_early_transfer(const Warp& warp, const Use& use, Stamp earlier, 
       warp, use, {.place = there, .writes = stamp::writes(earlier)},
       text(capitalized(thread_name(there)), stamp::writes(earlier) ? " wrote" : " read", " it and ",
            thread_name(use.place), ' ', action_of(use), ", with no wait or barrier in between."),
-      std::move(cause));
+      cause + mbarrier_counts(warp));
 }
 
 Finding explain_missing_proxy_fence(const Warp& warp, const Use& use, Stamp earlier, std::uint64_t block) {

@@ -103,6 +103,7 @@ bool Mbarrier::test(Warp& warp, LaneMask lanes, unsigned parity) {
     work.failed_wait = {.lanes = lanes, .mbarrier = this, .site = warp.site()};
     work.polling |= lanes;
     sightings[warp.index()].failed_since = warp.site();
+    sightings[warp.index()].failed_phase = phase;
     count_completions(warp, first_lane(lanes));
     return false;
   }
@@ -112,7 +113,13 @@ bool Mbarrier::test(Warp& warp, LaneMask lanes, unsigned parity) {
   Sighting& last = sightings[warp.index()];
   const bool is_repeat = last.phase == phase && (last.lanes & lanes) != 0 && last.site == warp.site();
   if (is_repeat) warp.block().mbarriers().repeated_wait = warp.site();
-  last = {.phase = phase, .lanes = lanes, .site = warp.site(), .is_repeat = is_repeat};
+  const SiteId failed_since = last.failed_phase == phase ? last.failed_since : kNoSite;
+  last = {.phase = phase,
+          .lanes = lanes,
+          .site = warp.site(),
+          .is_repeat = is_repeat,
+          .failed_since = failed_since,
+          .failed_phase = phase};
   finish_transfers(warp, std::exchange(due_, {}), {.lanes = lanes, .site = warp.site(), .through = this});
   for (Observer* observer : warp.grid().observers()) observer->saw_phase_end(warp, lanes, *this);
   return true;

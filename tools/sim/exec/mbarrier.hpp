@@ -26,7 +26,8 @@ struct Mbarrier : Signal {
     LaneMask lanes = 0;
     SiteId site = kNoSite;
     bool is_repeat = false;
-    SiteId failed_since = kNoSite;  // a test that has said no
+    SiteId failed_since = kNoSite;  // a test that has said no, in `failed_phase`
+    std::uint64_t failed_phase = 0;
   };
 
   void initialise(Warp& warp, unsigned lane, std::uint32_t arrivals);

@@ -71,10 +71,9 @@ COPY_SCENARIO(copy_over_tile_in_use, kNoRefillBarrier, "refilled while it is sti
 
 __global__ void copy_vectors(const int* in, int* out, int shift) {
   alignas(16) __shared__ int tile[4];
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16; cp.async.wait_all;" ::"r"(  // FAULT async_source_*
-                   static_cast<unsigned>(__cvta_generic_to_shared(tile))),
-               "l"(in + shift)
-               : "memory");
+  const auto to = static_cast<unsigned>(__cvta_generic_to_shared(tile));
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(in + shift));  // FAULT async_*
+  asm volatile("cp.async.wait_all;" ::: "memory");
   *out = tile[3];
 }
 
