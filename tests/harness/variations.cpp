@@ -1,5 +1,6 @@
 #include "harness/variations.hpp"
 
+#include <cuda_runtime_api.h>
 #include <gtest/gtest.h>
 #include <sys/mman.h>
 

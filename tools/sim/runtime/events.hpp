@@ -30,20 +30,20 @@ class Poll {
     getrusage(RUSAGE_THREAD, &usage);
     const bool has_slept = std::exchange(sleeps_, usage.ru_nvcsw) != usage.ru_nvcsw;
     const auto now = std::chrono::steady_clock::now();
-    const auto pause = now - std::exchange(asked_at_, now);
+    const std::chrono::duration<double> pause = now - std::exchange(asked_at_, now);
     if (work != std::exchange(asked_, work)) {
       refusals_ = 1;
       return ++additions_ > kMostAdditions;
     }
-    if (has_slept) patience_ -= pause;
-    refusals_ += has_slept && patience_.count() < 0 ? kRefusalsPerSleep : 1;
+    if (has_slept) patience_ -= pause.count();
+    refusals_ += has_slept && patience_ < 0 ? kRefusalsPerSleep : 1;
     return refusals_ > kMostRefusals;
   }
 
  private:
   // How long the whole program may sleep between queries, before a sleep counts for many of them. A loop that
   // sleeps would otherwise run out of time.
-  static inline std::chrono::nanoseconds patience_ = std::chrono::milliseconds(500);
+  static inline double patience_ = 0.5;  // seconds
 
   Knowledge asked_;
   std::chrono::steady_clock::time_point asked_at_;
