@@ -46,6 +46,7 @@ Json with_counters(Json object, const sim::Counters& counters) {
 Json launch_json(const sim::Launch& launch) {
   Json json = with_counters({{"kernel", launch.kernel},
                              {"library", launch.library},
+                             {"graph_launch", launch.graph_launch},
                              {"grid", launch.grid},
                              {"block", launch.block},
                              {"shared_bytes", launch.shared_bytes},
@@ -81,6 +82,7 @@ Json schedule_json(const sim::Report& report) {
     return Json{{"kind", kKinds.at(static_cast<std::size_t>(call.kind))},
                 {"name", call.name},
                 {"stream", call.stream},
+                {"graph_launch", call.graph_launch},
                 {"bytes", call.bytes},
                 {"pageable", call.is_pageable},
                 {"after", call.after},

@@ -31,8 +31,9 @@ struct TimelineRow {
 
 bool uses_streams(const sim::Report& report) {
   return !report.schedule.ranges.empty() ||
-         std::ranges::any_of(report.schedule.calls,
-                             [](const IssuedCall& call) { return call.stream != 0; }) ||
+         std::ranges::any_of(
+             report.schedule.calls,
+             [](const IssuedCall& call) { return call.stream != 0 || call.graph_launch != 0; }) ||
          std::ranges::any_of(report.calls,
                              [](const auto& call) { return call.first.starts_with("cudaStreamCreate"); });
 }
@@ -50,6 +51,7 @@ std::string tip_of(const sim::Report& report, std::size_t index) {
   std::erase(tip, '`');
   if (call.bytes > 0) tip += ", " + counted(call.bytes, call.is_pageable ? "pageable byte" : "byte");
   if (const int line = report.call_places[call.place].line; line > 0) tip += fmt::format(", line {}", line);
+  if (call.graph_launch != 0) tip += fmt::format(", in graph launch {}", call.graph_launch);
   for (const sim::NamedRange& range : report.schedule.ranges) {
     if (range.holds(index)) tip += ", in " + range.name;
   }
@@ -58,9 +60,11 @@ std::string tip_of(const sim::Report& report, std::size_t index) {
 
 std::vector<TimelineRow> stream_rows(const sim::Report& report, const std::vector<std::size_t>& turns) {
   std::map<std::uint64_t, TimelineRow> by_stream;
+  std::set<std::uint64_t> branches;
   for (std::size_t i = 0; i < turns.size(); ++i) {
     const IssuedCall& call = report.schedule.calls[i];
     if (!call.is_work()) continue;
+    if (sim::stream_of(report.schedule, i) != call.stream) branches.insert(call.stream);
     const char* usual = call.kind == IssuedCall::Kind::kernel ? "used" : "other";
     by_stream[call.stream].boxes.push_back(
         {turns[i], turns[i], call.is_pageable ? "waits" : usual, label_of(call), tip_of(report, i)});
@@ -68,7 +72,11 @@ std::vector<TimelineRow> stream_rows(const sim::Report& report, const std::vecto
   std::vector<TimelineRow> rows;
   std::size_t number = 0;
   for (auto& [stream, row] : by_stream) {
-    row.name = stream == 0 ? "default" : fmt::format("stream {}", ++number);
+    if (branches.contains(stream)) {
+      row.name = "graph branch";
+    } else {
+      row.name = stream == 0 ? "default" : fmt::format("stream {}", ++number);
+    }
     rows.push_back(std::move(row));
   }
   return rows;

@@ -36,6 +36,8 @@ endforeach
 sim_name_lists = []
 foreach output, arguments : {
   'error_names.inc': ['^ +cudaError[[:alnum:]]+ += ', cuda_include_dir / 'driver_types.h'],
+  'ptds_names.inc': ['_PTDS[(]cuda[[:alnum:]_]+', cuda_include_dir / 'cuda_runtime_api.h'],
+  'ptsz_names.inc': ['_PTSZ[(]cuda[[:alnum:]_]+', cuda_include_dir / 'cuda_runtime_api.h'],
   'function_names.inc': ['(@0@)[A-Z][[:alnum:]_]+ *[(]'.format('|'.join(stand_in_starts)), stand_in_headers],
 }
   sim_name_lists += custom_target(output: output, command: ['sh', '-c', list_names, arguments], capture: true)
@@ -82,7 +84,9 @@ sim_folders = {
     'ops/opcodes.cpp',
     'ops/printf.cpp',
     'ops/special_registers.cpp',
+    'ops/surfaces.cpp',
     'ops/tensor_arithmetic.cpp',
+    'ops/textures.cpp',
     'ops/wgmma.cpp',
     'ops/wide_integers.cpp',
     'ops/wmma.cpp',
@@ -108,6 +112,7 @@ sim_folders = {
     'exec/scrambler.cpp',
     'exec/stale_loads.cpp',
     'exec/tensor_map.cpp',
+    'exec/texture.cpp',
     'exec/transfer.cpp',
     'exec/unset_values.cpp',
     'exec/warp.cpp',
@@ -124,12 +129,14 @@ sim_folders = {
     'checks/explain_non_finite.cpp',
     'checks/explain_race.cpp',
     'checks/explain_tensor_fault.cpp',
+    'checks/explain_texture.cpp',
     'checks/explain_transfer.cpp',
     'checks/extern_array_check.cpp',
     'checks/finding_log.cpp',
     'checks/host_races.cpp',
     'checks/launch_counters.cpp',
     'checks/launch_tracer.cpp',
+    'checks/peer_check.cpp',
     'checks/pitch_check.cpp',
     'checks/race_check.cpp',
     'checks/read_only_check.cpp',
@@ -165,6 +172,8 @@ sim_folders = {
     'runtime/api_events.cpp',
     'runtime/api_kernels.cpp',
     'runtime/api_memory.cpp',
+    'runtime/api_peers.cpp',
+    'runtime/api_pools.cpp',
     'runtime/api_streams.cpp',
     'runtime/compiler_hooks.cpp',
     'runtime/controls.cpp',
@@ -202,6 +211,25 @@ sim_folders = {
     'runtime/tensor_map_rules.cpp',
     'runtime/trace_file.cpp',
     'runtime/work_queue.cpp',
+  ],
+  'graphs': [
+    'graphs/actions.cpp',
+    'graphs/api_capture.cpp',
+    'graphs/api_copy_nodes.cpp',
+    'graphs/api_executables.cpp',
+    'graphs/api_graphs.cpp',
+    'graphs/api_nodes.cpp',
+    'graphs/capture.cpp',
+    'graphs/capture_rules.cpp',
+    'graphs/graph.cpp',
+    'graphs/graph_launch.cpp',
+    'graphs/graph_memory.cpp',
+    'graphs/node_calls.cpp',
+  ],
+  'textures': [
+    'textures/api_objects.cpp',
+    'textures/arrays.cpp',
+    'textures/copy_3d.cpp',
   ],
   'cublas': [
     'cublas/api_factorizations.cpp',
@@ -246,6 +274,7 @@ endforeach
 
 sim_library = shared_library(
   'warpup_sim',
+  'runtime/api_per_thread.cpp',
   'runtime/api_unsupported.cpp',
   sim_name_lists,
   link_whole: sim_parts,
@@ -253,6 +282,6 @@ sim_library = shared_library(
   link_depends: 'exports.map',
   install: build_tools,
   install_dir: install_root / 'tools/sim',
-  dependencies: [sim_report_dep, sim_ptx_dep, dl_dep],
+  dependencies: [cuda_headers_dep, sim_report_dep, sim_ptx_dep, dl_dep],
   override_options: ['optimization=1'],
 )

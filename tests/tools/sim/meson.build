@@ -1,10 +1,12 @@
 # Each CUDA program, with its sources. Meson links it twice: to the simulator and to the real libraries.
 programs = {'controls': ['controls'], 'generators': ['generators'], 'scenarios': [], 'schedules': ['schedules'], 'techniques': ['techniques']}
-foreach name : ['cublas', 'cusparse', 'cusparse_errors', 'errors', 'instructions', 'language', 'libraries', 'more_patterns', 'patterns', 'threads']
+foreach name : ['cublas', 'cusparse', 'cusparse_errors', 'errors', 'instructions', 'language', 'libraries', 'more_patterns', 'patterns', 'resource_errors', 'textures', 'threads']
   programs += {name: ['recorded' / name]}
 endforeach
 foreach name : [
   'aliases',
+  'arrays',
+  'captures',
   'flags',
   'formats',
   'functors',
@@ -42,6 +44,8 @@ foreach library : cuda_libraries
 endforeach
 # Rehearsing these would add little to the others, and they are the slowest to compile or to run.
 only_optimised = ['cublas', 'cusparse', 'cusparse_errors', 'sparse', 'errors', 'instructions', 'libraries', 'main', 'host', 'math', 'math_errors', 'schedules']
+only_optimised += ['captures', 'graphs', 'resource_errors', 'textures']
+programs += {'graphs': ['recorded/newer/graphs']}
 # The others are C++17 with designated initialisers, which compiles in half the time.
 in_course_language = ['generators', 'instructions', 'language', 'libraries', 'memory', 'queues', 'threads']
 # Those that need another architecture than the default.
@@ -70,6 +74,7 @@ foreach program, sources : programs
     stem = program + '-' + fs.name(source)
     command = fs.name(source) in in_course_language ? nvcc_command : plain_nvcc_command
     command += arch_flags[arch_of.get(fs.name(source), default_arch)]
+    command += program == 'resource_errors' ? ['--default-stream=per-thread'] : []
     # The mistakes are on purpose.
     command += program == 'scenarios' ? ['-w'] : []
     watched = program == 'scenarios' ? nvcc_host_hook_flags : []

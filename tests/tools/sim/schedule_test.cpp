@@ -68,6 +68,29 @@ TEST(Overlap, NamesTheLineThatTakesItAway) {
   }
 }
 
+TEST(Overlap, FollowsTheEdgesOfAGraph) {
+  const sim::Report report = report_of({"graph"});
+  const sim::Schedule& schedule = report.schedule;
+  const std::vector<std::size_t> kernels = calls_of(schedule, IssuedCall::Kind::kernel);
+  ASSERT_EQ(kernels.size(), 7);
+  ASSERT_EQ(report.launches.size(), 7);
+  EXPECT_EQ(report.calls.at("cudaGraphLaunch"), 2);
+  const std::vector<std::size_t> turns = turns_of(schedule);
+  for (std::size_t i = 0; i < kernels.size(); ++i) {
+    EXPECT_EQ(report.launches[i].graph_launch, (i + 2) / 3);
+    EXPECT_EQ(schedule.calls[kernels[i]].graph_launch, (i + 2) / 3);
+    EXPECT_EQ(turns[kernels[i]], (std::array<std::size_t, 7>{0, 1, 1, 2, 3, 3, 4}[i]));
+  }
+  const auto cause = [&](std::size_t one, std::size_t other) {
+    const std::optional<sim::Obstacle> obstacle = obstacle_between(schedule, kernels[one], kernels[other]);
+    return obstacle ? std::optional(obstacle->kind) : std::nullopt;
+  };
+  EXPECT_EQ(cause(1, 2), std::nullopt);
+  EXPECT_EQ(cause(2, 3), Cause::graph_edge);
+  EXPECT_EQ(cause(0, 2), Cause::same_stream);
+  EXPECT_FALSE(first_unfinished(schedule));
+}
+
 TEST(Overlap, TurnsFallUntilEachStageHasAStream) {
   for (const auto& [streams, expected] : {std::pair{"1", 18}, {"2", 10}, {"3", 8}, {"6", 8}}) {
     const sim::Schedule schedule = report_of({"pipeline", streams}).schedule;

@@ -154,6 +154,32 @@ void ranges() {
 #endif
 }
 
+// A fork and a join, launched twice after a kernel of its own.
+void graph() {
+  const Array<int> data(2 * kCount);
+  cudaStream_t stream = nullptr;
+  cudaStream_t side = nullptr;
+  cudaEvent_t event = nullptr;
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t executable = nullptr;
+  cudaStreamCreate(&stream);
+  cudaStreamCreate(&side);
+  cudaEventCreate(&event);
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+  cudaEventRecord(event, stream);
+  cudaStreamWaitEvent(side, event);
+  fill<<<1, kCount, 0, stream>>>(data);
+  fill<<<1, kCount, 0, side>>>(data + kCount);
+  cudaEventRecord(event, side);
+  cudaStreamWaitEvent(stream, event);
+  idle<<<1, 1, 0, stream>>>();
+  cudaStreamEndCapture(stream, &graph);
+  cudaGraphInstantiate(&executable, graph);
+  idle<<<1, 1, 0, stream>>>();
+  for (int i = 0; i < 2; ++i) cudaGraphLaunch(executable, stream);
+  cudaStreamSynchronize(stream);
+}
+
 }  // namespace
 
 extern "C" int mprotect(void* address, std::size_t bytes, int protection) noexcept {
@@ -167,6 +193,7 @@ int main(int /*argc*/, char** argv) {
   if (name == "pipeline") pipeline(std::stoi(argv[2]));
   if (name == "threads") threads(argv[2] == std::string("joined"));
   if (name == "copies") unsynchronized_copies(std::stoul(argv[2]));
+  if (name == "graph") graph();
   if (name == "ranges") ranges();
   for (int i = 0; name == "long" && i < 3000; ++i) cudaStreamSynchronize(nullptr);
 }

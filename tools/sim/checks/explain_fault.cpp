@@ -5,6 +5,7 @@
 #include "sim/checks/explain_async_fault.hpp"
 #include "sim/checks/explain_bounds.hpp"
 #include "sim/checks/explain_tensor_fault.hpp"
+#include "sim/checks/explain_texture.hpp"
 #include "sim/checks/wording.hpp"
 #include "sim/text.hpp"
 
@@ -209,6 +210,11 @@ Explanation explain(const Hang& hang, const ThreadPlace& place) {
                       "kernel and launch another."))};
 }
 
+Explanation explain(const TextureFault& fault, const ThreadPlace& place) {
+  const Finding words = explain_texture_fault(fault, place);
+  return {words.kind, words.title, words.detail, words.cause};
+}
+
 const char* type_of(BadFormat::Value value) {
   if (value.is_floating) return "a floating-point number";
   if (value.bytes == 8) return "a 64-bit integer or a pointer";
@@ -266,9 +272,18 @@ Explanation explain(const Abort& abort, const ThreadPlace& place) {
   }
 }
 
+void blame_graph(Finding& finding, CallId node, CallId launch, const Places& places) {
+  finding.cause =
+      "A graph keeps the pointers that its kernels were given. Keep the memory for as long as the graph is "
+      "launched, or update the graph with the new pointer. A free node needs an edge from each node that "
+      "uses the memory.";
+  finding.locations.push_back(places.of_call(node, "added to the graph"));
+  finding.locations.push_back(places.of_call(launch, "graph launched"));
+}
+
 }  // namespace
 
-void explain_fault(const Fault& fault, const Places& places, FindingLog& log) {
+void explain_fault(const Fault& fault, const Places& places, FindingLog& log, CallId graph_launch) {
   const ThreadPlace& place = fault.place;
   Explanation words = std::visit([&](const auto& cause) { return explain(cause, place); }, fault.cause);
   Finding finding{.title = std::move(words.title),
@@ -283,12 +298,16 @@ void explain_fault(const Fault& fault, const Places& places, FindingLog& log) {
   if (other && other->place.site != place.site)
     finding.locations.push_back(
         places.of(other->place, other->went_round ? "the threads part" : "the others wait"));
+  if (const auto* texture = std::get_if<TextureFault>(&fault.cause))
+    add_texture_locations(finding, texture->object, place, places);
   if (const auto* memory = std::get_if<MemoryFault>(&fault.cause)) {
     count = memory->lanes;
     finding.locations[0].role = memory->access == AccessKind::load ? "read" : "written";
     if (const auto site = overflow_site(*memory); site && *site != place.site)
       finding.locations.push_back(places.of_site(*site, "overflowed"));
     add_buffer_locations(finding, memory->buffer, places);
+    if (memory->reason == MemoryFault::freed && graph_launch != kNoCall)
+      blame_graph(finding, place.launch, graph_launch, places);
     if (memory->reason >= MemoryFault::host_pointer)
       finding.locations.push_back(places.of_call(place.launch, "launched"));
   }

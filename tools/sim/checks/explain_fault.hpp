@@ -14,6 +14,7 @@ struct Explanation {
 };
 
 // Logs what stopped a launch.
-void explain_fault(const Fault& fault, const Places& places, FindingLog& log);
+// `graph_launch` is the call of cudaGraphLaunch, if the kernel is a node of a graph.
+void explain_fault(const Fault& fault, const Places& places, FindingLog& log, CallId graph_launch = kNoCall);
 
 }  // namespace warpup::sim

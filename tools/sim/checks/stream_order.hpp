@@ -26,6 +26,10 @@ inline bool covers(const Knowledge& knows, StreamId stream, Ticket ticket) {
   return entry != knows.end() && ticket <= entry->second;
 }
 
+inline void merge(Knowledge& knows, const Knowledge& more) {
+  for (const auto& [stream, ticket] : more) knows[stream] = std::max(knows[stream], ticket);
+}
+
 inline Ticket last_of(const Knowledge& knows) {
   Ticket last = 0;
   for (const auto& [stream, ticket] : knows) last = std::max(last, ticket);
@@ -44,6 +48,7 @@ class StreamOrder {
   // Gives the stream a new entry, which has last_ticket(). Returns what has ended once that entry has.
   const Knowledge& append(StreamId stream);
   [[nodiscard]] Ticket last_ticket() const { return last_ticket_; }
+  [[nodiscard]] Ticket last_in(StreamId stream) const { return streams_.at(stream).last; }
 
   // What a new entry of the stream would wait for.
   [[nodiscard]] Knowledge ahead_in(StreamId stream) const;

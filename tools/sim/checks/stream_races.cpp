@@ -12,7 +12,12 @@ const char* verb(Stamp access) { return stamp::writes(access) ? "writes" : "read
 const char* role(Stamp access) { return stamp::writes(access) ? "written" : "read"; }
 
 std::string in_stream(const Operation& operation) {
+  if (operation.graph.number != 0) return "in a graph";
   return operation.stream == kDefaultStream ? "in the default stream" : "in a stream of its own";
+}
+
+bool in_one_graph(const Operation& one, const Operation& other) {
+  return one.graph.number != 0 && one.graph.number == other.graph.number;
 }
 
 constexpr std::array kSlots = {AccessHistory::write, AccessHistory::oldest, AccessHistory::newest};
@@ -61,7 +66,7 @@ void StreamRaces::check(Stamp earlier, Stamp access, const Buffer& buffer, std::
     Finding finding{.title = text("race between streams on ", buffer_name(buffer), ", element ", element),
                     .detail = text("First ", other->name, ' ', verb(earlier), " it ", in_stream(*other),
                                    ". Then ", current.name, ' ', verb(access), " it in ",
-                                   current.stream == kDefaultStream ? "the default stream" : "another",
+                                   current.stream == kDefaultStream ? "the default stream" : "another stream",
                                    ", with nothing to make one wait for the other."),
                     .cause =
                         "Work is ordered only within one stream. Put both in the same stream, or make the "
@@ -73,7 +78,13 @@ void StreamRaces::check(Stamp earlier, Stamp access, const Buffer& buffer, std::
       finding.locations.push_back(places_.of_call(current.call, "launched"));
     if (stamp::site(earlier) != kNoSite)
       finding.locations.push_back(places_.of_call(other->call, "launched"));
-    blame_empty_wait(finding);
+    if (in_one_graph(current, *other)) {
+      finding.title =
+          text("race between two nodes of a graph on ", buffer_name(buffer), ", element ", element);
+      finding.detail = text(capitalized(other->name), ' ', verb(earlier), " it and ", current.name, ' ',
+                            verb(access), " it, and no edge orders them.");
+    }
+    blame_order(finding, *other);
     add_buffer_locations(finding, buffer, places_);
     return finding;
   });
@@ -97,15 +108,32 @@ void StreamRaces::check_allocation(const Buffer& buffer, SiteId site) {
             "make the other stream wait with cudaStreamWaitEvent.",
         .locations = {places_.of(site, current.call, "used")}};
     if (site != kNoSite) finding.locations.push_back(places_.of_call(current.call, "launched"));
-    blame_empty_wait(finding);
+    if (in_one_graph(current, *other)) {
+      finding.title = text("a node of a graph uses ", buffer_name(buffer), " before its allocation");
+      finding.detail =
+          text(capitalized(current.name), " uses it, and no edge makes it wait for ", other->name, '.');
+    }
+    blame_order(finding, *other);
     add_buffer_locations(finding, buffer, places_);
     return finding;
   });
 }
 
-// A pipeline's first iteration waits for such events on purpose, so the wait alone is no finding.
-void StreamRaces::blame_empty_wait(Finding& finding) const {
-  const CallId wait = timeline_.current().empty_wait;
+void StreamRaces::blame_order(Finding& finding, const Operation& other) const {
+  const Operation& current = timeline_.current();
+  for (const CallId launch : std::set{current.graph.call, other.graph.call}) {
+    if (launch != kNoCall) finding.locations.push_back(places_.of_call(launch, "graph launched"));
+  }
+  if (in_one_graph(current, other)) {
+    finding.cause =
+        "A graph's nodes are ordered only by its edges, not by the order in which they were added. List the "
+        "first among the dependencies of the second. In a capture, put both in one stream, or record an "
+        "event "
+        "after the first and make the second's stream wait for it.";
+    return;
+  }
+  // A pipeline's first iteration waits for unrecorded events on purpose, so the wait alone is no finding.
+  const CallId wait = current.empty_wait;
   if (wait == kNoCall) return;
   finding.detail += " This stream's cudaStreamWaitEvent had no effect: its event had not been recorded.";
   finding.cause =

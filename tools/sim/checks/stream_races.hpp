@@ -40,7 +40,7 @@ class StreamRaces {
   std::vector<Footprint> take_footprints() { return std::exchange(footprints_, {}); }
 
  private:
-  void blame_empty_wait(Finding& finding) const;
+  void blame_order(Finding& finding, const Operation& other) const;
 
   Timeline& timeline_;
   const Places& places_;

@@ -15,6 +15,12 @@ namespace warpup::sim {
 // Rises at every event that can order two accesses.
 using Clock = std::uint64_t;
 
+// One call of cudaGraphLaunch.
+struct GraphLaunch {
+  std::uint64_t number = 0;  // from 1; 0 stands for none
+  CallId call = kNoCall;
+};
+
 // A launch, a copy, a library call or a host function, in its place in a stream.
 struct Operation {
   std::string name;  // "the kernel `add`", "cudaMemcpyAsync"
@@ -23,6 +29,7 @@ struct Operation {
   Ticket ticket = 0;
   Knowledge knows;              // what it has waited for, and itself
   CallId empty_wait = kNoCall;  // its stream's latest cudaStreamWaitEvent, if the event was not recorded
+  GraphLaunch graph;            // of which it is a node; `call` is then the one that made the node
 
   // The addresses of the words in pinned or managed memory by which a kernel and the host signal each other.
   std::set<std::uint64_t> flags;

@@ -11,6 +11,7 @@
 #include "sim/exec/async_fault.hpp"
 #include "sim/exec/buffer.hpp"
 #include "sim/exec/tensor_fault.hpp"
+#include "sim/exec/texture.hpp"
 #include "sim/ir/lanes.hpp"
 
 namespace warpup::sim {
@@ -31,6 +32,24 @@ struct MemoryFault {
   AddressTrace trace;
   std::optional<Tile> tile = std::nullopt;  // of wmma; the address and the offset are then those of its start
   Route route = plain;
+};
+
+// A bad use of a texture object or a surface object.
+struct TextureFault {
+  enum Reason : std::uint8_t {
+    missing,
+    destroyed,
+    wrong_geometry,
+    integers_as_floats,
+    floats_as_integers,
+    misaligned,
+    out_of_bounds
+  };
+  Reason reason = missing;
+  Geometry used_as = Geometry::linear;
+  std::array<std::int64_t, 3> at{};  // on a surface
+  unsigned bytes = 0;
+  Texture object;
 };
 
 // A thread that should have come to a barrier or a collective.
@@ -89,7 +108,7 @@ struct BadFormat {
 
 struct Fault : std::exception {
   using Cause = std::variant<MemoryFault, BarrierFault, WarpMaskFault, WarpgroupFault, Hang, StackOverflow,
-                             Abort, BadFormat, AsyncFault, TensorFault>;
+                             Abort, BadFormat, AsyncFault, TensorFault, TextureFault>;
 
   Fault(const ThreadPlace& where, Cause why) : place(where), cause(std::move(why)) {}
 

@@ -38,7 +38,8 @@ Routine find_routine(std::string_view opcode) {
     for (const std::span<const Opcode> family :
          {arithmetic_opcodes(), asynchronous_opcodes(), atomic_opcodes(), bit_opcodes(), collective_opcodes(),
           comparison_opcodes(), control_opcodes(), conversion_opcodes(), float_opcodes(), hint_opcodes(),
-          matrix_opcodes(), memory_opcodes(), move_opcodes(), warpgroup_opcodes(), wide_integer_opcodes()}) {
+          matrix_opcodes(), memory_opcodes(), move_opcodes(), texture_opcodes(), warpgroup_opcodes(),
+          wide_integer_opcodes()}) {
       for (const Opcode& entry : family) routines->emplace(entry.name, entry.routine);
     }
     return routines;

@@ -31,6 +31,7 @@ std::span<const Opcode> hint_opcodes();
 std::span<const Opcode> matrix_opcodes();
 std::span<const Opcode> memory_opcodes();
 std::span<const Opcode> move_opcodes();
+std::span<const Opcode> texture_opcodes();
 std::span<const Opcode> warpgroup_opcodes();
 std::span<const Opcode> wide_integer_opcodes();
 

@@ -87,7 +87,7 @@ Operand parse_operand(Lexer& lexer) {
   if (lexer.accept("[")) {
     Operand address = parse_scalar(lexer);
     address.kind = Operand::address;
-    // Texture instructions have more here. They must parse, so that they can be refused by name.
+    // Texture instructions have more here.
     while (lexer.accept(",")) {
       address.items.push_back(lexer.accept("{") ? parse_list(lexer, "}") : parse_scalar(lexer));
     }

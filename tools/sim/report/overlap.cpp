@@ -38,6 +38,12 @@ std::size_t first_turn_for(const IssuedCall& call, const std::vector<std::size_t
 
 }  // namespace
 
+std::uint64_t stream_of(const Schedule& schedule, std::size_t call) {
+  const IssuedCall& own = schedule.calls[call];
+  if (own.graph_launch == 0) return own.stream;
+  return std::ranges::find(schedule.calls, own.graph_launch, &IssuedCall::graph_launch)->stream;
+}
+
 bool waits_for(const Schedule& schedule, std::size_t call, std::size_t work) {
   return std::ranges::any_of(schedule.calls[call].after, [&](std::size_t last) {
     return last >= work && schedule.calls[last].stream == schedule.calls[work].stream;
@@ -65,17 +71,21 @@ std::optional<Obstacle> obstacle_between(const Schedule& schedule, std::size_t o
   if (const auto wait = last_between(Obstacle::Kind::host_wait, holds_second)) return wait;
   if (!waits_for(schedule, second, first)) return std::nullopt;
 
-  if (calls[first].stream == calls[second].stream) {
-    return Obstacle{calls[second].stream == 0 ? Obstacle::Kind::default_stream : Obstacle::Kind::same_stream,
+  if (calls[first].graph_launch != 0 && calls[first].graph_launch == calls[second].graph_launch)
+    return Obstacle{Obstacle::Kind::graph_edge, second};
+  const std::uint64_t first_stream = stream_of(schedule, first);
+  const std::uint64_t second_stream = stream_of(schedule, second);
+  if (first_stream == second_stream) {
+    return Obstacle{second_stream == 0 ? Obstacle::Kind::default_stream : Obstacle::Kind::same_stream,
                     second};
   }
   const auto is_own_wait = [&](const IssuedCall& call) {
-    return call.kind == CallKind::event_wait && call.stream == calls[second].stream;
+    return call.kind == CallKind::event_wait && call.stream == second_stream;
   };
   if (const auto wait = last_between(Obstacle::Kind::event_wait, is_own_wait)) return wait;
 
   // Nothing else orders two streams.
-  if (calls[first].stream == 0) return Obstacle{Obstacle::Kind::default_stream, first};
+  if (first_stream == 0) return Obstacle{Obstacle::Kind::default_stream, first};
   return last_between(Obstacle::Kind::default_stream, [](const IssuedCall& call) { return call.stream == 0; })
       .value_or(Obstacle{Obstacle::Kind::default_stream, second});
 }
@@ -97,6 +107,10 @@ std::string explain(const Schedule& schedule, const Obstacle& obstacle) {
       return "cudaStreamWaitEvent holds back everything that is queued in its stream afterwards, until all "
              "that was queued before the event's record is done. Does the wait come too early, or the record "
              "too late?";
+    case Obstacle::Kind::graph_edge:
+      return "Both are nodes of one graph, and its edges lead from one to the other. Work that is captured "
+             "in "
+             "one stream becomes a chain. For two branches, fork a second stream with an event.";
   }
   return "";
 }

@@ -8,12 +8,22 @@
 
 namespace warpup::sim {
 
+// The stream that the program gave the call. For a node of a graph, that is the stream of the graph's launch.
+std::uint64_t stream_of(const Schedule& schedule, std::size_t call);
+
 // Whether `call` itself waits for `work`, which was issued before it.
 bool waits_for(const Schedule& schedule, std::size_t call, std::size_t work);
 
 // What keeps two pieces of work apart.
 struct Obstacle {
-  enum class Kind : std::uint8_t { pageable_copy, host_wait, default_stream, same_stream, event_wait };
+  enum class Kind : std::uint8_t {
+    pageable_copy,
+    host_wait,
+    default_stream,
+    same_stream,
+    event_wait,
+    graph_edge
+  };
 
   Kind kind = Kind::same_stream;
   std::size_t call = 0;  // the one to blame

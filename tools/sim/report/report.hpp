@@ -94,6 +94,8 @@ struct Launch {
   std::vector<Location> partial_masks;
   // In the stalled order: where another block waited for the stalled warp, if one did.
   std::vector<Location> held_up;
+  std::uint64_t graph_launch =
+      0;  // of which it is a node, counted from 1; 0 if the host launched it by itself
 };
 
 // All copies in one direction from one place.

@@ -33,12 +33,12 @@ void fields(Archive& archive, T& value) {
     archive(value.kernel, value.library, value.grid, value.block, value.shared_bytes, value.registers,
             value.stack_bytes, value.spill_bytes, value.working_threads, value.busiest_thread_accesses,
             value.counters, value.lines, value.instructions, value.toolkit_headers, value.reordered,
-            value.partial_masks, value.held_up);
+            value.partial_masks, value.held_up, value.graph_launch);
   } else if constexpr (std::is_same_v<Type, Copy>) {
     archive(value.direction, value.count, value.bytes, value.location);
   } else if constexpr (std::is_same_v<Type, IssuedCall>) {
     archive(value.kind, value.name, value.stream, value.bytes, value.is_pageable, value.place, value.after,
-            value.thread, value.held_by);
+            value.thread, value.held_by, value.graph_launch);
   } else if constexpr (std::is_same_v<Type, NamedRange>) {
     archive(value.name, value.depth, value.begin, value.end, value.thread);
   } else if constexpr (std::is_same_v<Type, Schedule>) {

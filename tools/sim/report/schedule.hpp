@@ -18,7 +18,7 @@ struct IssuedCall {
     other_work,  // a copy within one side, a fill, a cuBLAS routine
     // Calls that only take a place in a stream.
     event_wait,
-    bookkeeping,  // cudaEventRecord, cudaMallocAsync, cudaFreeAsync, cudaLaunchHostFunc
+    bookkeeping,  // cudaEventRecord, cudaMallocAsync, cudaFreeAsync, cudaLaunchHostFunc, cudaGraphLaunch
     // Calls that hold the host.
     host_waits,
     host_may_wait,  // CUDA is free to wait here, so neither overlap nor safety can count on it
@@ -38,6 +38,10 @@ struct IssuedCall {
   // A wait holds only its own host thread, and those that this thread then starts or is joined by.
   std::size_t thread = 0;
   std::vector<std::size_t> held_by;  // for each such thread, its last call that held the host before this one
+
+  // For a call of cudaGraphLaunch and each of its nodes: which graph launch this is, counted from 1. The
+  // graph's first branch is in the stream of the launch, and the others are in streams of their own.
+  std::uint64_t graph_launch = 0;
 
   [[nodiscard]] bool is_work() const { return kind <= Kind::other_work; }
   [[nodiscard]] bool holds_host() const { return kind >= Kind::host_waits; }

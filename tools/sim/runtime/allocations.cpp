@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "sim/checks/wording.hpp"
+#include "sim/runtime/capture.hpp"
 #include "sim/runtime/host_arrays.hpp"
 
 namespace warpup::sim {
@@ -32,6 +33,38 @@ void allocate(Runtime& state, void** pointer, std::size_t bytes, Memory memory) 
       state.memory.allocate({.memory = memory, .size = bytes, .allocated = state.call()}, is_folded);
   if (memory == Memory::managed) state.streams.note_managed_memory();
   *pointer = std::bit_cast<void*>(buffer.address);
+}
+
+void allocate_now(Runtime& state, void** pointer, std::size_t bytes, Memory memory) {
+  forbid_unsafe_call(state);
+  allocate(state, pointer, bytes, memory);
+  state.streams.note_call(IssuedCall::Kind::host_may_wait, kDefaultStream, state.streams.order.everything());
+}
+
+// Today's drivers wait here, so freeing is no race. CUDA does not promise it, so the schedule does not
+// either.
+void wait_before_release(Runtime& state) {
+  const Knowledge all = state.streams.order.everything();
+  state.streams.note_call(IssuedCall::Kind::host_may_wait, kDefaultStream, all);
+  state.streams.catch_up_with(all);
+}
+
+void enqueue_allocation(Runtime& state, StreamId stream, Buffer& buffer) {
+  if (state.devices.count() > 1) state.peer_check.pooled.insert(&buffer);
+  state.streams.enqueue(stream,
+                        {.description = {.kind = IssuedCall::Kind::bookkeeping, .name = api_call.name},
+                         .run = [&state, &buffer] { state.streams.races.note_allocation(buffer); }});
+}
+
+void enqueue_release(Runtime& state, StreamId stream, Buffer& buffer) {
+  const auto work = [&state, &buffer] {
+    state.streams.races.access({.buffer = &buffer, .begin = 0, .end = buffer.size, .writes = true}, true);
+  };
+  state.streams.enqueue(
+      stream, {.description = {.kind = IssuedCall::Kind::bookkeeping, .name = api_call.name}, .run = work});
+  // No call after this one may use the buffer, and each finds that out for itself.
+  state.streams.run_now(state.streams.order.everything());
+  release(state, buffer);
 }
 
 void refuse_if_reset(Runtime& state, const Buffer& buffer) {

@@ -6,7 +6,7 @@
 #include <exception>
 #include <optional>
 
-#include "sim/ir/places.hpp"
+#include "sim/checks/timeline.hpp"
 
 namespace warpup::sim {
 
@@ -30,6 +30,7 @@ T& pointee(T* pointer, int error_if_null = cudaErrorInvalidValue) {
 struct ApiCall {
   const char* name = nullptr;  // null between calls
   std::optional<CallId> known_id;
+  GraphLaunch graph;  // while one issues a node, for which it takes on the name and the id of the node's call
 
   // Its stack, which costs a backtrace and so is taken only on demand.
   CallId id(Places& places) {
@@ -39,5 +40,8 @@ struct ApiCall {
 };
 
 inline thread_local ApiCall api_call;
+
+// Set during a call from code that was compiled with --default-stream per-thread.
+inline thread_local bool null_stream_is_per_thread = false;
 
 }  // namespace warpup::sim

@@ -3,26 +3,6 @@
 
 using namespace warpup::sim;
 
-namespace {
-
-Buffer& variable_for(Runtime& state, const void* symbol) {
-  Buffer* buffer = state.registry.find_variable(symbol);
-  if (buffer == nullptr) {
-    state.refuse(cudaErrorInvalidSymbol, FindingKind::bad_copy,
-                 {.title = text(api_call.name, " got something that is no device variable"),
-                  .detail = "The symbol must be a __device__ or __constant__ variable.",
-                  .cause = "Pass the variable itself, with no & and no quotes. Memory from cudaMalloc takes "
-                           "plain cudaMemcpy."});
-  }
-  return *buffer;
-}
-
-Rectangle part_of(Runtime& state, const void* symbol, std::size_t offset, std::size_t bytes) {
-  return {.address = variable_for(state, symbol).address + offset, .width = bytes};
-}
-
-}  // namespace
-
 extern "C" {
 
 cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) {

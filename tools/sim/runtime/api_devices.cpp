@@ -1,8 +1,9 @@
 // The runtime API: devices, versions and errors.
-#include <algorithm>
+#include <cstdio>
 #include <utility>
 
 #include "sim/runtime/allocations.hpp"
+#include "sim/runtime/capture.hpp"
 
 using namespace warpup::sim;
 
@@ -12,8 +13,15 @@ cudaError_t only_accept(const char* name) {
   return api(name, [](Runtime& /*state*/) {});
 }
 
+unsigned device_flags = cudaDeviceMapHost | cudaDeviceLmemResizeToMax;
+cudaFuncCache cache_preference = cudaFuncCachePreferNone;
+
 std::size_t& limit_of(Runtime& state, cudaLimit limit) {
   static std::size_t printf_bytes = std::size_t{1} << 20;
+  static std::size_t persisting_bytes = 0;
+  static std::size_t fetch_bytes = 64;
+  if (limit == cudaLimitPersistingL2CacheSize) return persisting_bytes;
+  if (limit == cudaLimitMaxL2FetchGranularity) return fetch_bytes;
   if (limit == cudaLimitMallocHeapSize) return state.machine.heap_bytes;
   if (limit == cudaLimitStackSize) return state.machine.stack_bytes;
   if (limit == cudaLimitPrintfFifoSize) return printf_bytes;
@@ -66,13 +74,33 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
       Needs::device);
 }
 
-cudaError_t cudaDeviceCanAccessPeer(int* can_access, int device, int peer) {
+cudaError_t cudaInitDevice(int device, unsigned /*device_flags*/, unsigned /*flags*/) {
+  return api("cudaInitDevice", [&](Runtime& state) { state.devices.check(device); }, Needs::device);
+}
+
+// The first device with the compute capability that is asked for, or else the first of all.
+cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wanted) {
   return api(
-      "cudaDeviceCanAccessPeer",
+      "cudaChooseDevice",
       [&](Runtime& state) {
-        require(std::min(device, peer) >= 0 && std::max(device, peer) < state.devices.count(),
-                cudaErrorInvalidDevice);
-        pointee(can_access) = 0;
+        pointee(device) = 0;
+        for (int number = state.devices.count(); number-- > 0;) {
+          const cudaDeviceProp& own = state.devices.numbered(number).properties;
+          if (std::pair(own.major, own.minor) >= std::pair(pointee(wanted).major, wanted->minor))
+            *device = number;
+        }
+      },
+      Needs::device);
+}
+
+cudaError_t cudaDeviceGetPCIBusId(char* id, int room, int device) {
+  return api(
+      "cudaDeviceGetPCIBusId",
+      [&](Runtime& state) {
+        const cudaDeviceProp& own = state.devices.numbered(device).properties;
+        require(id != nullptr && room > 0);
+        std::snprintf(id, static_cast<std::size_t>(room), "%04X:%02X:%02X.0", own.pciDomainID, own.pciBusID,
+                      own.pciDeviceID);
       },
       Needs::device);
 }
@@ -90,8 +118,10 @@ cudaError_t cudaRuntimeGetVersion(int* version) {
 }
 
 cudaError_t cudaDeviceSynchronize() {
-  return api("cudaDeviceSynchronize",
-             [](Runtime& state) { state.streams.wait_for(state.streams.order.everything()); });
+  return api("cudaDeviceSynchronize", [](Runtime& state) {
+    forbid_device_wait(state);
+    state.streams.wait_for(state.streams.order.everything());
+  });
 }
 
 cudaError_t cudaDeviceReset() {
@@ -131,10 +161,26 @@ cudaError_t cudaDeviceSetLimit(cudaLimit limit, std::size_t value) {
 }
 
 // These tune a real device, and change no result.
-cudaError_t cudaSetDeviceFlags(unsigned /*flags*/) { return only_accept("cudaSetDeviceFlags"); }
-cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache /*preference*/) {
-  return only_accept("cudaDeviceSetCacheConfig");
+cudaError_t cudaSetDeviceFlags(unsigned flags) {
+  return api("cudaSetDeviceFlags", [&](Runtime& /*state*/) { device_flags = flags | cudaDeviceMapHost; });
 }
+cudaError_t cudaGetDeviceFlags(unsigned* flags) {
+  return api("cudaGetDeviceFlags", [&](Runtime& /*state*/) { pointee(flags) = device_flags; });
+}
+cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) {
+  return api("cudaDeviceSetCacheConfig", [&](Runtime& /*state*/) { cache_preference = preference; });
+}
+cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* preference) {
+  return api("cudaDeviceGetCacheConfig", [&](Runtime& /*state*/) { pointee(preference) = cache_preference; });
+}
+cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* banks) {
+  return api("cudaDeviceGetSharedMemConfig",
+             [&](Runtime& /*state*/) { pointee(banks) = cudaSharedMemBankSizeFourByte; });
+}
+cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig /*banks*/) {
+  return only_accept("cudaDeviceSetSharedMemConfig");
+}
+cudaError_t cudaCtxResetPersistingL2Cache() { return only_accept("cudaCtxResetPersistingL2Cache"); }
 cudaError_t cudaProfilerStart() { return only_accept("cudaProfilerStart"); }
 cudaError_t cudaProfilerStop() { return only_accept("cudaProfilerStop"); }
 

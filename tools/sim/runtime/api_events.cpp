@@ -1,7 +1,7 @@
 // The runtime API: events, and the queries of events and streams.
 #include <bit>
 
-#include "sim/runtime/runtime.hpp"
+#include "sim/runtime/capture.hpp"
 
 using namespace warpup::sim;
 
@@ -15,16 +15,13 @@ cudaError_t create_event(const char* name, cudaEvent_t* event, unsigned flags) {
   });
 }
 
-Event& event_of(Runtime& state, cudaEvent_t handle) {
-  const auto found = state.events.live.find(std::bit_cast<std::uintptr_t>(handle));
-  if (found != state.events.live.end()) return found->second;
-  Finding finding{.title = text(api_call.name, " got an event that does not exist"),
-                  .detail = "The event was never created, or has been destroyed.",
-                  .cause = "A cudaEvent_t is only a handle: cudaEventCreate gives it an event."};
-  const auto number = std::bit_cast<std::uintptr_t>(handle);
-  if (number > Events::kNoHandle && number <= state.last_reset.last_event)
-    state.blame_reset(finding, state.last_reset.call);
-  state.refuse(cudaErrorInvalidResourceHandle, FindingKind::bad_call, finding);
+cudaError_t record_event(const char* name, cudaEvent_t handle, cudaStream_t stream, unsigned flags) {
+  return api(name, [&](Runtime& state) {
+    require(flags <= cudaEventRecordExternal);
+    Event& event = state.event(handle);
+    const StreamId id = state.stream(stream);
+    if (!capture_record(state, id, handle, flags == cudaEventRecordExternal)) state.streams.record(id, event);
+  });
 }
 
 // An event that has not been recorded counts as reached. A pipeline's first iteration relies on that, so it
@@ -52,6 +49,7 @@ bool is_ready(Runtime& state, Poll& poll, const Knowledge& work) {
 
 // Returns when the event is reached.
 std::shared_ptr<Event::Time> expect_timed(Runtime& state, const Event& event, const char* which) {
+  forbid_captured_event(state, event);
   if (event.keeps_time && event.after) return event.reached;
   state.refuse(
       cudaErrorInvalidResourceHandle, FindingKind::bad_call,
@@ -77,36 +75,39 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
   return api("cudaEventDestroy", [&](Runtime& state) {
-    event_of(state, event);
+    state.event(event);
     state.events.live.erase(std::bit_cast<std::uintptr_t>(event));
   });
 }
 
-cudaError_t cudaEventRecord(cudaEvent_t handle, cudaStream_t stream) {
-  return api("cudaEventRecord", [&](Runtime& state) {
-    Event& event = event_of(state, handle);
-    event.reached = std::make_shared<Event::Time>();
-    event.after = state.streams.enqueue_marker(
-        state.stream(stream), [reached = event.reached] { *reached = std::chrono::steady_clock::now(); });
-  });
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  return record_event("cudaEventRecord", event, stream, cudaEventRecordDefault);
+}
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
+  return record_event("cudaEventRecordWithFlags", event, stream, flags);
 }
 
-cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
   return api("cudaStreamWaitEvent", [&](Runtime& state) {
     const StreamId id = state.stream(stream);
-    const std::optional<Knowledge>& after = event_of(state, event).after;
-    state.streams.stream_waits(id, after ? &*after : nullptr);
+    const std::optional<Knowledge>& after = state.event(event).after;
+    if (!capture_wait(state, id, event, flags == cudaEventWaitExternal))
+      state.streams.stream_waits(id, after ? &*after : nullptr);
   });
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t handle) {
-  return api("cudaEventSynchronize",
-             [&](Runtime& state) { state.streams.wait_for(work_before(state, event_of(state, handle))); });
+  return api("cudaEventSynchronize", [&](Runtime& state) {
+    const Event& event = state.event(handle);
+    forbid_event_wait(state, event);
+    state.streams.wait_for(work_before(state, event));
+  });
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t handle) {
   return api("cudaEventQuery", [&](Runtime& state) {
-    Event& event = event_of(state, handle);
+    Event& event = state.event(handle);
+    forbid_event_wait(state, event);
     require(is_ready(state, event.poll, work_before(state, event)), cudaErrorNotReady);
   });
 }
@@ -114,6 +115,8 @@ cudaError_t cudaEventQuery(cudaEvent_t handle) {
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
   return api("cudaStreamQuery", [&](Runtime& state) {
     const StreamId id = state.stream(stream);
+    forbid_stream_wait(state, id);
+    forbid_unsafe_call(state);
     require(is_ready(state, state.events.stream_polls[id], state.streams.order.work_in(id)),
             cudaErrorNotReady);
   });
@@ -122,13 +125,12 @@ cudaError_t cudaStreamQuery(cudaStream_t stream) {
 // The time that the simulator took, which says nothing about a GPU.
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
   return api("cudaEventElapsedTime", [&](Runtime& state) {
-    const Event& first = event_of(state, start);
-    Event& last = event_of(state, end);
+    const Event& first = state.event(start);
+    Event& last = state.event(end);
     const auto started = expect_timed(state, first, "first");
     const auto ended = expect_timed(state, last, "second");
     Knowledge both = work_before(state, last);
-    for (const auto& [stream, ticket] : work_before(state, first))
-      both[stream] = std::max(both[stream], ticket);
+    merge(both, work_before(state, first));
 
     if (!state.streams.order.host_knows(both) && !is_ready(state, last.poll, both)) {
       state.events.early_timings[ended] = state.call();

@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "sim/runtime/allocations.hpp"
+#include "sim/runtime/capture.hpp"
 
 using namespace warpup::sim;
 
@@ -11,22 +12,24 @@ Buffer* buffer_at(Runtime& state, const void* pointer) {
   return state.machine.memory.find(std::bit_cast<std::uint64_t>(pointer));
 }
 
-// CUDA may wait for the whole device before it allocates, unless the call is given a stream.
-void allocate_now(Runtime& state, void** pointer, std::size_t bytes, Memory memory) {
-  allocate(state, pointer, bytes, memory);
-  state.streams.note_call(IssuedCall::Kind::host_may_wait, kDefaultStream, state.streams.order.everything());
-}
-
-// Today's drivers wait here, so freeing is no race. CUDA does not promise it, so the schedule does not
-// either.
-void wait_before_release(Runtime& state) {
-  const Knowledge all = state.streams.order.everything();
-  state.streams.note_call(IssuedCall::Kind::host_may_wait, kDefaultStream, all);
-  state.streams.catch_up_with(all);
+// Returns the pitch.
+std::size_t allocate_rows(Runtime& state, void** pointer, std::size_t width, std::size_t rows) {
+  const std::size_t unit = state.devices.current().properties.textureAlignment;
+  const std::size_t pitch = (width + unit - 1) / unit * unit;
+  std::size_t bytes = 0;
+  require(pitch >= width && !__builtin_mul_overflow(pitch, rows, &bytes), cudaErrorMemoryAllocation);
+  allocate_now(state, pointer, bytes, Memory::device);
+  if (Buffer* buffer = buffer_at(state, *pointer)) {
+    buffer->may_have_gaps = true;
+    buffer->pitch = pitch;
+    buffer->row_bytes = width;
+  }
+  return pitch;
 }
 
 cudaError_t free_and_wait(const char* name, void* pointer, bool is_pinned) {
   return api(name, [&](Runtime& state) {
+    forbid_unsafe_call(state);
     if (pointer == nullptr) return;
     wait_before_release(state);
     release(state, buffer_to_free(state, pointer, is_pinned));
@@ -50,30 +53,19 @@ cudaError_t cudaMalloc(void** pointer, std::size_t bytes) {
   return api("cudaMalloc", [&](Runtime& state) { allocate_now(state, pointer, bytes, Memory::device); });
 }
 
-cudaError_t cudaMallocAsync(void** pointer, std::size_t bytes, cudaStream_t stream) {
-  return api("cudaMallocAsync", [&](Runtime& state) {
-    const StreamId id = state.stream(stream);
-    allocate(state, pointer, bytes, Memory::device);
-    if (bytes == 0) return;
-    state.streams.enqueue(id, {.description = {.kind = IssuedCall::Kind::bookkeeping, .name = api_call.name},
-                               .run = [&state, buffer = buffer_at(state, *pointer)] {
-                                 state.streams.races.note_allocation(*buffer);
-                               }});
+cudaError_t cudaMallocPitch(void** pointer, std::size_t* pitch, std::size_t width, std::size_t height) {
+  return api("cudaMallocPitch", [&](Runtime& state) {
+    require(pitch != nullptr);
+    *pitch = allocate_rows(state, pointer, width, height);
   });
 }
 
-cudaError_t cudaMallocPitch(void** pointer, std::size_t* pitch, std::size_t width, std::size_t height) {
-  return api("cudaMallocPitch", [&](Runtime& state) {
-    const std::size_t unit = state.devices.current().properties.textureAlignment;
-    std::size_t bytes = 0;
-    pointee(pitch) = (width + unit - 1) / unit * unit;
-    require(*pitch >= width && !__builtin_mul_overflow(*pitch, height, &bytes), cudaErrorMemoryAllocation);
-    allocate_now(state, pointer, bytes, Memory::device);
-    if (bytes == 0) return;
-    Buffer& buffer = *buffer_at(state, *pointer);
-    buffer.may_have_gaps = true;
-    buffer.pitch = *pitch;
-    buffer.row_bytes = width;
+cudaError_t cudaMalloc3D(cudaPitchedPtr* box, cudaExtent extent) {
+  return api("cudaMalloc3D", [&](Runtime& state) {
+    std::size_t rows = 0;
+    require(!__builtin_mul_overflow(extent.height, extent.depth, &rows), cudaErrorMemoryAllocation);
+    pointee(box) = {.xsize = extent.width, .ysize = extent.height};
+    box->pitch = allocate_rows(state, &box->ptr, extent.width, rows);
   });
 }
 
@@ -93,24 +85,9 @@ cudaError_t cudaHostAlloc(void** pointer, std::size_t bytes, unsigned /*flags*/)
 cudaError_t cudaFree(void* pointer) { return free_and_wait("cudaFree", pointer, false); }
 cudaError_t cudaFreeHost(void* pointer) { return free_and_wait("cudaFreeHost", pointer, true); }
 
-cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
-  return api("cudaFreeAsync", [&](Runtime& state) {
-    if (pointer == nullptr) return;
-    Buffer& buffer = buffer_to_free(state, pointer, false);
-    const StreamId id = state.stream(stream);
-    const auto work = [&state, &buffer] {
-      state.streams.races.access({.buffer = &buffer, .begin = 0, .end = buffer.size, .writes = true}, true);
-    };
-    state.streams.enqueue(
-        id, {.description = {.kind = IssuedCall::Kind::bookkeeping, .name = api_call.name}, .run = work});
-    // No call after this one may use the buffer, and each finds that out for itself.
-    state.streams.run_now(state.streams.order.everything());
-    release(state, buffer);
-  });
-}
-
 cudaError_t cudaHostRegister(void* pointer, std::size_t bytes, unsigned /*flags*/) {
   return api("cudaHostRegister", [&](Runtime& state) {
+    forbid_unsafe_call(state);
     require(bytes != 0 && is_host_address(std::bit_cast<std::uint64_t>(pointer)));
     require(buffer_at(state, pointer) == nullptr, cudaErrorHostMemoryAlreadyRegistered);
     state.machine.memory.adopt({.memory = Memory::registered, .size = bytes, .allocated = state.call()},
@@ -120,6 +97,7 @@ cudaError_t cudaHostRegister(void* pointer, std::size_t bytes, unsigned /*flags*
 
 cudaError_t cudaHostUnregister(void* pointer) {
   return api("cudaHostUnregister", [&](Runtime& state) {
+    forbid_unsafe_call(state);
     Buffer& buffer = pointee(buffer_at(state, pointer), cudaErrorHostMemoryNotRegistered);
     require(buffer.memory == Memory::registered && buffer.bytes == pointer, cudaErrorHostMemoryNotRegistered);
     wait_before_release(state);
@@ -154,6 +132,12 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
     attributes->type = buffer->memory == Memory::managed ? cudaMemoryTypeManaged : cudaMemoryTypeDevice;
     if (is_host_memory(buffer->memory)) attributes->type = cudaMemoryTypeHost;
   });
+}
+
+// The host can use managed memory beside any stream on these devices, so this too is only a hint.
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t /*stream*/, void* pointer, std::size_t bytes,
+                                     unsigned /*flags*/) {
+  return advise("cudaStreamAttachMemAsync", pointer, bytes);
 }
 
 #if CUDART_VERSION >= 13000

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "sim/runtime/capture.hpp"
 #include "sim/runtime/copy_checks.hpp"
 #include "sim/runtime/coverage.hpp"
 #include "sim/runtime/host_garbage.hpp"
@@ -79,16 +80,24 @@ void run_copy(Runtime& state, const Rectangle& to, const Rectangle& from, bool h
   for (std::uint64_t row = 0; row < to.rows; ++row) move_row(state, to, from, row);
 }
 
-void run_fill(Runtime& state, const Rectangle& to, int value, bool host_waits) {
+void repeat(std::uint8_t* to, std::uint64_t bytes, unsigned value, unsigned value_bytes) {
+  if (value_bytes == 1) {
+    std::memset(to, static_cast<int>(value), bytes);
+    return;
+  }
+  for (std::uint64_t i = 0; i < bytes; i += value_bytes) std::memcpy(to + i, &value, value_bytes);
+}
+
+void run_fill(Runtime& state, const Rectangle& to, unsigned value, unsigned value_bytes, bool host_waits) {
   if (is_folded(to)) {
     coverage().note_copy(to, {});
-    std::memset(to.buffer->bytes, value, 2 * Buffer::kFoldedBytes);
+    repeat(to.buffer->bytes, 2 * Buffer::kFoldedBytes, value, value_bytes);
     to.buffer->set_states(to.offset(), to.extent(), kNeverWritten);
     to.buffer->set_states(to.offset(), to.width * to.rows, kSet);
     return;
   }
   note_access(state, to, true, host_waits);
-  for (std::uint64_t row = 0; row < to.rows; ++row) std::memset(to.bytes(row), value, to.width);
+  for (std::uint64_t row = 0; row < to.rows; ++row) repeat(to.bytes(row), to.width, value, value_bytes);
   mark_set(to);
 }
 
@@ -102,24 +111,40 @@ std::shared_ptr<std::vector<std::uint8_t>> stage(Rectangle& from) {
   return staged;
 }
 
-void enqueue_copy(Runtime& state, StreamId stream, const Rectangle& to, Rectangle from, bool host_waits) {
-  // Larger uploads are data, and not worth a second copy or a search for pointers.
-  constexpr std::uint64_t kLargestStaged = 1 << 20;
-  Streams& streams = state.streams;
-  Work work{.description = describe_copy(to, from)};
-  const bool is_small = work.description.bytes <= kLargestStaged;
-  const bool reads_pageable = from.buffer == nullptr;
-  if (reads_pageable && from.rows == 1 && is_small) streams.note_pointers({from.bytes(), from.width});
+// Larger uploads are data, and not worth a second copy or a search for pointers.
+bool is_small(const Rectangle& side) { return side.width * side.rows <= 1 << 20; }
 
-  // A host function that is ahead in the stream may have yet to fill the source.
-  const bool is_staged = reads_pageable && !host_waits && is_small && !streams.has_host_functions() &&
-                         !HostGarbage::may_lie_at(from.bytes(), from.extent());
+// A sampled run has no results to download.
+bool is_skipped(Runtime& state, const Rectangle& to, const Rectangle& from) {
+  if (state.settings.kernels != Kernels::sampled || !from.is_on_device() || to.is_on_device()) return false;
+  coverage().skip_download(state, to, from);
+  return true;
+}
+
+// Also counts the copy.
+Work copy_work(Runtime& state, const Rectangle& to, Rectangle from, bool host_waits, bool is_staged) {
+  constexpr std::array kDirections = {"host-to-host", "host-to-device", "device-to-host", "device-to-device"};
+  state.recorder.add_copy(kDirections.at((from.is_on_device() ? 2 : 0) + (to.is_on_device() ? 1 : 0)),
+                          to.width * to.rows, state.call());
+  Work work{.description = describe_copy(to, from)};
+  if (from.buffer == nullptr && from.rows == 1 && is_small(from))
+    state.streams.note_pointers({from.bytes(), from.width});
   const auto staged = is_staged ? stage(from) : nullptr;
   work.held_bytes = is_staged ? staged->size() : 0;
   add_footprints(work, from, false);
   add_footprints(work, to, true);
   work.run = [&state, to, from, staged, host_waits] { run_copy(state, to, from, host_waits); };
-  streams.enqueue(stream, std::move(work));
+  return work;
+}
+
+void enqueue_copy(Runtime& state, StreamId stream, const Rectangle& to, const Rectangle& from,
+                  bool host_waits) {
+  Streams& streams = state.streams;
+  const bool reads_pageable = from.buffer == nullptr;
+  // A host function that is ahead in the stream may have yet to fill the source.
+  const bool is_staged = reads_pageable && !host_waits && is_small(from) && !streams.has_host_functions() &&
+                         !HostGarbage::may_lie_at(from.bytes(), from.extent());
+  streams.enqueue(stream, copy_work(state, to, from, host_waits, is_staged));
   if (host_waits) {
     streams.wait_for_stream(stream);
   } else if (reads_pageable) {
@@ -128,6 +153,8 @@ void enqueue_copy(Runtime& state, StreamId stream, const Rectangle& to, Rectangl
     if (!is_staged) streams.run_now(ahead);
   }
 }
+
+constexpr std::string_view kUseAsync = "Use its Async form, with the stream that is being captured.";
 
 }  // namespace
 
@@ -138,33 +165,58 @@ void copy(Runtime& state, Rectangle to, Rectangle from, cudaMemcpyKind kind,
   if (to.is_empty()) return;
 
   check_copy(state, to, from, kind);
+  if (!stream) forbid_capture_of(state, id, kUseAsync);
+  if (capture_copy(state, id, to, from, kind) || is_skipped(state, to, from)) return;
 
   // A copy within the device never waits. One within the host, or to pageable memory, always does.
   const bool within_device = kind != cudaMemcpyHostToDevice && kind != cudaMemcpyDeviceToHost &&
                              to.is_on_device() && from.is_on_device();
   const bool within_host = !to.is_on_device() && !from.is_on_device();
-  const bool host_waits = to.buffer == nullptr || within_host || (!stream && !within_device);
-  if (state.settings.kernels == Kernels::sampled && from.is_on_device() && !to.is_on_device()) {
-    coverage().skip_download(state, to, from);
-    return;
-  }
-  constexpr std::array kDirections = {"host-to-host", "host-to-device", "device-to-host", "device-to-device"};
-  state.recorder.add_copy(kDirections.at((from.is_on_device() ? 2 : 0) + (to.is_on_device() ? 1 : 0)),
-                          to.width * to.rows, state.call());
-  enqueue_copy(state, id, to, from, host_waits);
+  enqueue_copy(state, id, to, from, to.buffer == nullptr || within_host || (!stream && !within_device));
+}
+
+void enqueue_copy_node(Runtime& state, StreamId stream, const Rectangle& to, const Rectangle& from) {
+  if (is_skipped(state, to, from)) return;
+  state.streams.enqueue(stream, copy_work(state, to, from, false, false));
+  // Pageable memory has no guard, and may be gone by the time that anything waits.
+  if (to.buffer == nullptr || from.buffer == nullptr)
+    state.streams.run_now(state.streams.order.ahead_in(stream));
+}
+
+Work fill_work(Runtime& state, const Rectangle& to, unsigned value, unsigned value_bytes, bool host_waits) {
+  Work work{.description = {.name = api_call.name},
+            .run = [=, &state] { run_fill(state, to, value, value_bytes, host_waits); }};
+  add_footprints(work, to, true);
+  return work;
 }
 
 void fill(Runtime& state, Rectangle to, int value, std::optional<cudaStream_t> stream) {
   const StreamId id = state.stream(stream.value_or(nullptr));
   if (to.is_empty()) return;
   check_fill(state, to, value);
+  const auto byte = static_cast<std::uint8_t>(value);
+  if (!stream) forbid_capture_of(state, id, kUseAsync);
+  if (capture_fill(state, id, to, byte)) return;
   // Even cudaMemset is asynchronous, unless the host could see the memory.
   const bool host_waits = !stream && is_host_visible(to.buffer->memory);
-  Work work{.description = {.name = api_call.name},
-            .run = [&state, to, value, host_waits] { run_fill(state, to, value, host_waits); }};
-  add_footprints(work, to, true);
-  state.streams.enqueue(id, std::move(work));
+  state.streams.enqueue(id, fill_work(state, to, byte, 1, host_waits));
   if (host_waits) state.streams.wait_for_stream(id);
+}
+
+Buffer& variable_for(Runtime& state, const void* symbol) {
+  Buffer* buffer = state.registry.find_variable(symbol);
+  if (buffer == nullptr) {
+    state.refuse(cudaErrorInvalidSymbol, FindingKind::bad_copy,
+                 {.title = text(api_call.name, " got something that is no device variable"),
+                  .detail = "The symbol must be a __device__ or __constant__ variable.",
+                  .cause = "Pass the variable itself, with no & and no quotes. Memory from cudaMalloc takes "
+                           "plain cudaMemcpy."});
+  }
+  return *buffer;
+}
+
+Rectangle part_of(Runtime& state, const void* symbol, std::size_t offset, std::size_t bytes) {
+  return {.address = variable_for(state, symbol).address + offset, .width = bytes};
 }
 
 }  // namespace warpup::sim

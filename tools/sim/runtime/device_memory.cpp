@@ -34,6 +34,13 @@ void DeviceMemory::release(Buffer& buffer, CallId by) {
   addresses_.release(buffer, by);
 }
 
+void DeviceMemory::allocate_again(Buffer& buffer) {
+  require(buffer.size <= free_bytes(), cudaErrorMemoryAllocation);
+  buffer.freed = kNoCall;
+  buffer.allocate_storage();
+  bytes_in_use_[buffer.device] += bytes_taken(buffer);
+}
+
 std::uint64_t DeviceMemory::free_bytes() const {
   const std::uint64_t total = devices_.current().properties.totalGlobalMem;
   const auto in_use = bytes_in_use_.find(Devices::current_number());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <vector>
 
@@ -7,6 +8,21 @@
 #include "sim/runtime/devices.hpp"
 
 namespace warpup::sim {
+
+// A number of bytes, and the most that it has been.
+struct Watermark {
+  std::uint64_t now = 0;
+  std::uint64_t peak = 0;
+
+  void set(std::uint64_t bytes) { peak = std::max(peak, now = bytes); }
+  void reset_peak() { peak = now; }
+};
+
+// What a memory pool takes from the device to hold this much.
+constexpr std::uint64_t in_pool_chunks(std::uint64_t bytes) {
+  constexpr std::uint64_t kChunk = std::uint64_t{32} << 20;
+  return (bytes + kChunk - 1) / kChunk * kChunk;
+}
 
 // The program's allocations, and how much of each device they take.
 class DeviceMemory {
@@ -16,6 +32,9 @@ class DeviceMemory {
   // On the current device. Throws ApiError if there is no room.
   Buffer& allocate(const BufferLabel& label, bool is_folded);
   void release(Buffer& buffer, CallId by);
+  // Gives a freed buffer new memory at its old address, as each launch of a graph does for an allocation
+  // node.
+  void allocate_again(Buffer& buffer);
 
   // Of the current device.
   [[nodiscard]] std::uint64_t free_bytes() const;

@@ -45,6 +45,27 @@ void set_name(cudaDeviceProp& properties, std::string_view name) {
   name.copy(properties.name, sizeof properties.name - 1);
 }
 
+// The same for every architecture from sm_75 to sm_90.
+void set_texture_limits(cudaDeviceProp& p) {
+  constexpr int kWide = 131072;
+  constexpr int kHigh = 65536;
+  constexpr int kSide = 32768;
+  constexpr int kDeep = 16384;
+  constexpr int kLayers = 2048;
+  const auto set = [](int* limits, std::initializer_list<int> values) { std::ranges::copy(values, limits); };
+  p.maxTexture1D = kWide;
+  p.maxTexture1DMipmap = p.maxTextureCubemap = p.maxSurface1D = p.maxSurfaceCubemap = kSide;
+  for (int* limits : {p.maxTexture2D, p.maxSurface2D}) set(limits, {kWide, kHigh});
+  for (int* limits : {p.maxTexture2DMipmap, p.maxTexture2DGather}) set(limits, {kSide, kSide});
+  for (int* limits : {p.maxTexture3D, p.maxSurface3D}) set(limits, {kDeep, kDeep, kDeep});
+  for (int* limits : {p.maxTexture1DLayered, p.maxSurface1DLayered}) set(limits, {kSide, kLayers});
+  for (int* limits : {p.maxTexture2DLayered, p.maxSurface2DLayered}) set(limits, {kSide, kSide, kLayers});
+  for (int* limits : {p.maxTextureCubemapLayered, p.maxSurfaceCubemapLayered})
+    set(limits, {kSide, kLayers / 6 * 6});
+  set(p.maxTexture2DLinear, {kWide, 65000, 2097120});
+  set(p.maxTexture3DAlt, {kDeep / 2, kDeep / 2, kSide});
+}
+
 Device make_device(const Profile& profile) {
   constexpr int kKib = 1024;
   Device device{.clock_khz = profile.clock_mhz * 1000, .memory_clock_khz = profile.memory_clock_mhz * 1000};
@@ -71,6 +92,12 @@ Device make_device(const Profile& profile) {
   p.memPitch = 2147483647;
   p.textureAlignment = p.surfaceAlignment = 512;
   p.texturePitchAlignment = 32;
+  set_texture_limits(p);
+  if (profile.major >= 8) {
+    // The share is an H100's.
+    p.persistingL2CacheMaxSize = p.l2CacheSize / 8 * 5;
+    p.accessPolicyMaxWindowSize = 128 << 20;
+  }
   p.asyncEngineCount = 2;
   p.clusterLaunch = profile.major >= 9 ? 1 : 0;
   p.canMapHostMemory = p.concurrentKernels = p.unifiedAddressing = p.managedMemory =
@@ -154,6 +181,24 @@ std::optional<int> device_attribute(const Device& device, cudaDeviceAttr attribu
       {cudaDevAttrTotalConstantMemory, size(p.totalConstMem)},
       {cudaDevAttrMaxPitch, size(p.memPitch)},
       {cudaDevAttrTextureAlignment, size(p.textureAlignment)},
+      {cudaDevAttrTexturePitchAlignment, size(p.texturePitchAlignment)},
+      {cudaDevAttrSurfaceAlignment, size(p.surfaceAlignment)},
+      {cudaDevAttrMaxTexture1DWidth, p.maxTexture1D},
+      {cudaDevAttrMaxTexture1DLinearWidth, 1 << 28},
+      {cudaDevAttrMaxTexture2DWidth, p.maxTexture2D[0]},
+      {cudaDevAttrMaxTexture2DHeight, p.maxTexture2D[1]},
+      {cudaDevAttrMaxTexture3DWidth, p.maxTexture3D[0]},
+      {cudaDevAttrMaxTexture3DHeight, p.maxTexture3D[1]},
+      {cudaDevAttrMaxTexture3DDepth, p.maxTexture3D[2]},
+      {cudaDevAttrMaxPersistingL2CacheSize, p.persistingL2CacheMaxSize},
+      {cudaDevAttrMaxAccessPolicyWindowSize, p.accessPolicyMaxWindowSize},
+      {cudaDevAttrGlobalL1CacheSupported, p.globalL1CacheSupported},
+      {cudaDevAttrLocalL1CacheSupported, p.localL1CacheSupported},
+      {cudaDevAttrHostNativeAtomicSupported, p.hostNativeAtomicSupported},
+      {cudaDevAttrDirectManagedMemAccessFromHost, p.directManagedMemAccessFromHost},
+      {cudaDevAttrPageableMemoryAccessUsesHostPageTables, p.pageableMemoryAccessUsesHostPageTables},
+      {cudaDevAttrCanUseHostPointerForRegisteredMem, p.canUseHostPointerForRegisteredMem},
+      {cudaDevAttrMemoryPoolSupportedHandleTypes, size(p.memoryPoolSupportedHandleTypes)},
       {cudaDevAttrWarpSize, p.warpSize},
       {cudaDevAttrMaxRegistersPerBlock, p.regsPerBlock},
       {cudaDevAttrMaxRegistersPerMultiprocessor, p.regsPerMultiprocessor},
@@ -219,13 +264,15 @@ int blocks_per_multiprocessor(const Device& device, std::uint64_t threads, std::
                    warps_that_fit(device, registers_per_thread) / warps, static_cast<int>(by_shared)});
 }
 
+void Devices::check(int number) const { require(number >= 0 && number < count(), cudaErrorInvalidDevice); }
+
 const Device& Devices::numbered(int number) const {
-  require(number >= 0 && number < count(), cudaErrorInvalidDevice);
+  check(number);
   return devices_[static_cast<std::size_t>(number)];
 }
 
 void Devices::choose(int number) const {
-  require(number >= 0 && number < count(), cudaErrorInvalidDevice);
+  check(number);
   current_ = number;
 }
 

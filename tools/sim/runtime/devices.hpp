@@ -27,7 +27,8 @@ class Devices {
   [[nodiscard]] static int current_number() { return current_; }
   [[nodiscard]] const Device& current() const { return numbered(current_); }
 
-  // Both throw ApiError if there is no such device.
+  // These throw ApiError if there is no such device.
+  void check(int number) const;
   [[nodiscard]] const Device& numbered(int number) const;
   void choose(int number) const;
 

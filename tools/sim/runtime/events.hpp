@@ -52,6 +52,8 @@ class Poll {
   std::int64_t sleeps_ = 0;
 };
 
+struct CapturedRecord;
+
 struct Event {
   using Time = std::chrono::steady_clock::time_point;
 
@@ -59,6 +61,8 @@ struct Event {
   bool keeps_time = true;
   std::optional<Knowledge> after;  // once it has been recorded
   std::shared_ptr<Time> reached;   // set when the stream gets there
+  std::shared_ptr<const CapturedRecord>
+      captured;  // in place of `after`, if it was last recorded in a capture
   Poll poll;
 };
 

@@ -58,29 +58,45 @@ std::optional<HostRoom> room_in_variable(std::uint64_t address) {
   return offset - start < size ? std::optional(HostRoom{.bytes = size - (offset - start)}) : std::nullopt;
 }
 
-std::optional<HostRoom> room_in_frame(std::uint64_t address) {
+std::optional<StackFrame> frame_around(std::uint64_t address) {
   struct Search {
     std::uint64_t address;
-    std::uint64_t frame_end = 0;
+    std::optional<StackFrame> frame;
   } search{address};
   // The stack grows down, and this frame is below all of the program's.
   if (address < std::bit_cast<std::uint64_t>(&search)) return std::nullopt;
   const auto visit = [](_Unwind_Context* frame, void* data) {
     auto& state = *static_cast<Search*>(data);
     if (_Unwind_GetCFA(frame) <= state.address) return _URC_NO_REASON;
-    state.frame_end = _Unwind_GetCFA(frame);
+    state.frame = {.end = _Unwind_GetCFA(frame), .return_address = _Unwind_GetIP(frame)};
     return _URC_NORMAL_STOP;
   };
   _Unwind_Backtrace(visit, &search);
-  if (search.frame_end == 0) return std::nullopt;
+  return search.frame;
+}
+
+std::optional<HostRoom> room_in_frame(std::uint64_t address) {
+  const std::optional<StackFrame> frame = frame_around(address);
+  if (!frame) return std::nullopt;
+  std::uint64_t bytes = frame->end - address;
 #ifdef __x86_64__
   // The return address.
-  search.frame_end -= std::min<std::uint64_t>(sizeof(void*), search.frame_end - address);
+  bytes -= std::min<std::uint64_t>(sizeof(void*), bytes);
 #endif
-  return HostRoom{.bytes = search.frame_end - address, .is_exact = false};
+  return HostRoom{.bytes = bytes, .is_exact = false};
 }
 
 }  // namespace
+
+HostLifetime::HostLifetime(std::uint64_t address)
+    : address_(address),
+      is_on_heap_(host_bytes_left(address).has_value()),
+      frame_(is_on_heap_ ? std::nullopt : frame_around(address)) {}
+
+bool HostLifetime::has_ended() const {
+  if (is_on_heap_) return !host_bytes_left(address_);
+  return frame_ && thread_ == std::this_thread::get_id() && frame_around(address_) != frame_;
+}
 
 std::optional<HostRoom> host_room_at(std::uint64_t address) {
   if (const std::optional<std::uint64_t> bytes = host_bytes_left(address)) return HostRoom{.bytes = *bytes};

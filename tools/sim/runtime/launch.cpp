@@ -13,6 +13,7 @@
 #include "sim/checks/register_budget_check.hpp"
 #include "sim/checks/transfer_check.hpp"
 #include "sim/exec/sample.hpp"
+#include "sim/runtime/capture.hpp"
 #include "sim/runtime/coverage.hpp"
 #include "sim/runtime/launch_limits.hpp"
 #include "sim/runtime/launch_watch.hpp"
@@ -52,6 +53,8 @@ cudaError_t error_of(const Fault& fault) {
   if (const auto* memory = std::get_if<MemoryFault>(&fault.cause)) {
     return memory->reason == MemoryFault::misaligned ? cudaErrorMisalignedAddress : cudaErrorIllegalAddress;
   }
+  if (const auto* texture = std::get_if<TextureFault>(&fault.cause))
+    return texture->reason == TextureFault::misaligned ? cudaErrorMisalignedAddress : cudaErrorIllegalAddress;
   if (std::holds_alternative<StackOverflow>(fault.cause)) return cudaErrorIllegalAddress;
   if (std::holds_alternative<Hang>(fault.cause)) return cudaErrorLaunchTimeout;
   const auto* abort = std::get_if<Abort>(&fault.cause);
@@ -91,6 +94,7 @@ struct LaunchChecks {
     // An access to another block must be noted before it is released.
     if (kernel.program.maps_shared_memory) observers.push_back(&clusters);
     if (kernel.program.is_asynchronous) observers.push_back(&transfers);
+    if (state.devices.count() > 1) observers.push_back(&state.peer_check);
     if (ExternArrayCheck::applies_to(kernel)) observers.push_back(&extern_arrays);
     if (ReadOnlyCheck::applies_to(kernel)) observers.push_back(&read_only);
     if (RegisterBudgetCheck::applies_to(kernel)) observers.push_back(&register_budget);
@@ -115,7 +119,8 @@ void rehearse(Runtime& state, Registry::Entry& entry, const LaunchShape& shape) 
   try {
     grid.rehearse(kRehearsalBudget);
   } catch (const Fault& fault) {
-    if (!is_library) explain_fault(fault, state.machine.places, state.log);
+    if (!is_library)
+      explain_fault(fault, state.machine.places, state.log, state.streams.timeline.current().graph.call);
   } catch (const Unsupported&) {
     if (!is_library) throw;
   }
@@ -144,7 +149,7 @@ void run(Runtime& state, Kernel& kernel, const LaunchShape& shape) {
     const std::uint64_t limit = state.settings.instruction_limit;
     grid.run(limit - std::min(limit, machine.instructions_run));
   } catch (const Fault& fault) {
-    explain_fault(fault, machine.places, state.log);
+    explain_fault(fault, machine.places, state.log, state.streams.timeline.current().graph.call);
     state.streams.fault = error_of(fault);
   }
   machine.instructions_run += grid.instructions();
@@ -156,6 +161,7 @@ void run(Runtime& state, Kernel& kernel, const LaunchShape& shape) {
                 .registers = kernel.resources.registers,
                 .stack_bytes = kernel.resources.stack_bytes,
                 .spill_bytes = kernel.resources.spill_bytes};
+  record.graph_launch = state.streams.timeline.current().graph.number;
   counters.add_to(record, grid);
   if (const Scrambler* scrambler = grid.scrambler()) {
     record.reordered = scrambler->reordered(machine.places);
@@ -221,7 +227,7 @@ Registry::Entry& kernel_for(Runtime& state, const void* handle) {
   return entry;
 }
 
-void launch(Runtime& state, const LaunchRequest& request) {
+Work kernel_work(Runtime& state, const LaunchRequest& request) {
   Registry::Entry& entry = kernel_for(state, request.kernel);
   const Device& device = state.devices.current();
   LaunchShape shape{
@@ -234,25 +240,30 @@ void launch(Runtime& state, const LaunchRequest& request) {
   shape.resident_blocks = shape.multiprocessors * static_cast<std::uint32_t>(std::max(fitting, 1));
   check_shape(state, entry, shape, request.is_cooperative);
   choose_cluster(state, entry, request.cluster, shape);
-  if (state.settings.kernels == Kernels::none) return;
 
   // The driver enlarges the stack for a kernel that needs more, and leaves it so.
   shape.stack_bytes = state.machine.stack_bytes =
       std::max<std::uint64_t>(state.machine.stack_bytes, entry.kernel->resources.stack_bytes);
 
-  const StreamId stream = state.stream(request.stream);
   Arguments arguments = copy_arguments(*entry.kernel, request.arguments);
   for (const std::vector<std::uint8_t>& bytes : arguments) state.streams.note_pointers(bytes);
   auto work = [&state, &entry, shape, is_cooperative = request.is_cooperative,
-               arguments = std::move(arguments)] {
+               number = Devices::current_number(), arguments = std::move(arguments)] {
+    state.peer_check.device = number;
     carry_out(state, entry, shape, arguments, is_cooperative);
   };
-  state.streams.enqueue(stream,
-                        {.description = {.kind = IssuedCall::Kind::kernel,
-                                         .name = text("the kernel `", function_name(entry.name), '`')},
-                         .run = std::move(work),
-                         .reaches_host_memory = state.streams.kernels_reach_host_memory(),
-                         .waits_for_flags = entry.kernel->signalling() == Signalling::waits_for_flags});
+  return {.description = {.kind = IssuedCall::Kind::kernel,
+                          .name = text("the kernel `", function_name(entry.name), '`')},
+          .run = std::move(work),
+          .reaches_host_memory = state.streams.kernels_reach_host_memory(),
+          .waits_for_flags = entry.kernel->signalling() == Signalling::waits_for_flags};
+}
+
+void launch(Runtime& state, const LaunchRequest& request) {
+  if (capture_launch(state, request)) return;
+  Work work = kernel_work(state, request);
+  if (state.settings.kernels != Kernels::none)
+    state.streams.enqueue(state.stream(request.stream), std::move(work));
 }
 
 }  // namespace warpup::sim

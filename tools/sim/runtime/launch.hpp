@@ -15,7 +15,11 @@ struct LaunchRequest {
   std::optional<Dim> cluster;
 };
 
-// Checks the request, rehearses the kernel if it is the program's own, and runs it with all checks on.
+// Checks the request. The work rehearses the kernel if it is the program's own, and runs it with all checks
+// on.
+Work kernel_work(Runtime& state, const LaunchRequest& request);
+
+// Puts that work into the request's stream.
 void launch(Runtime& state, const LaunchRequest& request);
 
 // Throws ApiError if the handle is no kernel, or the current device cannot run it.

@@ -15,6 +15,11 @@
 namespace warpup::sim {
 namespace {
 
+const char* call_that_frees(const Buffer& buffer) {
+  if (buffer.is_array) return "cudaFreeArray";
+  return buffer.memory == Memory::pinned ? "cudaFreeHost" : "cudaFree";
+}
+
 void report_leaks(Runtime& state) {
   const Places& places = state.machine.places;
   for (const auto& entry : state.machine.memory.buffers()) {
@@ -25,8 +30,7 @@ void report_leaks(Runtime& state) {
                       .detail = text("Its ", count_of(buffer.size, "byte"),
                                      " were still allocated when the program ended."),
                       .cause = text("Every way out, an early return or an exception included, needs its ",
-                                    buffer.memory == Memory::pinned ? "cudaFreeHost" : "cudaFree",
-                                    ". An owner's destructor sees to that.")};
+                                    call_that_frees(buffer), ". An owner's destructor sees to that.")};
       add_buffer_locations(finding, buffer, places);
       return finding;
     });

@@ -2,6 +2,7 @@
 
 #include "sim/checks/wording.hpp"
 #include "sim/runtime/allocations.hpp"
+#include "sim/runtime/capture.hpp"
 #include "sim/runtime/host_arrays.hpp"
 
 namespace warpup::sim {
@@ -35,7 +36,7 @@ void check_host_memory(Runtime& state, const Rectangle& rectangle, const Expecta
 template <class Visit>
 void for_each_run(const Rectangle& rectangle, bool writes, Visit visit) {
   if (rectangle.buffer == nullptr) return;
-  const bool is_solid = rectangle.pitch == rectangle.width;
+  const bool is_solid = rectangle.extent() == rectangle.rows * rectangle.width;
   for (std::uint64_t row = 0; row < (is_solid ? 1 : rectangle.rows); ++row) {
     const std::uint64_t begin = rectangle.offset(row);
     const std::uint64_t end = begin + (is_solid ? rectangle.extent() : rectangle.width);
@@ -54,7 +55,7 @@ void locate(Runtime& state, Rectangle& rectangle, const Expectation& expectation
     return;
   }
   refuse_if_reset(state, *buffer);
-  if (buffer->is_freed()) {
+  if (buffer->is_freed() && !is_allocated_by_graph_launch(*buffer)) {
     state.refuse(cudaErrorInvalidValue, FindingKind::use_after_free,
                  {.title = text(api_call.name, " uses ", buffer_name(*buffer), " after it was freed"),
                   .detail = text("Its ", expectation.operand, " is memory that had been freed."),
@@ -84,7 +85,9 @@ void note_access(Runtime& state, const Rectangle& rectangle, bool writes, bool h
 }
 
 void add_footprints(Work& work, const Rectangle& rectangle, bool writes) {
-  if (rectangle.buffer == nullptr || !is_host_visible(rectangle.buffer->memory)) return;
+  if (rectangle.buffer == nullptr) return;
+  work.operands.push_back(rectangle.buffer->address);
+  if (!is_host_visible(rectangle.buffer->memory)) return;
   for_each_run(rectangle, writes, [&](const Footprint& bytes) { work.footprints.push_back(bytes); });
 }
 
@@ -97,8 +100,8 @@ void mark_set(const Rectangle& rectangle) {
 bool overlap(const Rectangle& a, const Rectangle& b) {
   if (a.is_empty() || b.is_empty() || a.buffer != b.buffer) return false;
   for (std::uint64_t row_a = 0, row_b = 0; row_a < a.rows && row_b < b.rows;) {
-    const std::uint64_t start_a = a.address + (row_a * a.pitch);
-    const std::uint64_t start_b = b.address + (row_b * b.pitch);
+    const std::uint64_t start_a = a.address_of(row_a);
+    const std::uint64_t start_b = b.address_of(row_b);
     if (start_a + a.width <= start_b) {
       ++row_a;
     } else if (start_b + b.width <= start_a) {

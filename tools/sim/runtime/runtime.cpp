@@ -63,7 +63,8 @@ void Runtime::start() {
 }
 
 StreamId Runtime::stream(cudaStream_t handle) {
-  if (handle == nullptr || handle == cudaStreamLegacy) return kDefaultStream;
+  if (handle == nullptr) handle = null_stream_is_per_thread ? cudaStreamPerThread : cudaStreamLegacy;
+  if (handle == cudaStreamLegacy) return kDefaultStream;
   if (handle == cudaStreamPerThread) {
     thread_local std::optional<StreamId> own;
     if (!own || !streams.order.exists(*own)) own = streams.order.create_stream(true);
@@ -75,6 +76,16 @@ StreamId Runtime::stream(cudaStream_t handle) {
                   .detail = "The stream was never created, or has been destroyed.",
                   .cause = "A cudaStream_t is only a handle: cudaStreamCreate gives it a stream."};
   if (id >= kFirstStream && id <= last_reset.last_stream) blame_reset(finding, last_reset.call);
+  refuse(cudaErrorInvalidResourceHandle, FindingKind::bad_call, finding);
+}
+
+Event& Runtime::event(cudaEvent_t handle) {
+  const auto number = std::bit_cast<std::uintptr_t>(handle);
+  if (const auto found = events.live.find(number); found != events.live.end()) return found->second;
+  Finding finding{.title = text(api_call.name, " got an event that does not exist"),
+                  .detail = "The event was never created, or has been destroyed.",
+                  .cause = "A cudaEvent_t is only a handle: cudaEventCreate gives it an event."};
+  if (number > Events::kNoHandle && number <= last_reset.last_event) blame_reset(finding, last_reset.call);
   refuse(cudaErrorInvalidResourceHandle, FindingKind::bad_call, finding);
 }
 

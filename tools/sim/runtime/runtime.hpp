@@ -8,6 +8,7 @@
 #include <mutex>
 #include <set>
 
+#include "sim/checks/peer_check.hpp"
 #include "sim/checks/pitch_check.hpp"
 #include "sim/checks/unset_check.hpp"
 #include "sim/runtime/device_memory.hpp"
@@ -49,6 +50,7 @@ struct Runtime {
   FindingLog log;
   UnsetCheck unset_check{machine, log};
   PitchCheck pitch_check{log};
+  PeerCheck peer_check{log};
 
   Devices devices{settings.devices, settings.driver_version};
   DeviceMemory memory{machine.memory, devices};
@@ -68,8 +70,9 @@ struct Runtime {
 
   CallId call() { return api_call.id(machine.places); }
 
-  // The stream that a handle stands for. A bad handle is a finding.
+  // What a handle stands for. A bad handle is a finding.
   StreamId stream(cudaStream_t handle);
+  Event& event(cudaEvent_t handle);
 
   // For a finding about something that this cudaDeviceReset has destroyed.
   void blame_reset(Finding& finding, CallId reset) const;

@@ -14,15 +14,17 @@ std::shared_ptr<Operation> Streams::append(StreamId stream, std::string name) {
   auto operation = std::make_shared<Operation>(
       Operation{.name = std::move(name), .call = call(), .stream = stream, .knows = order.append(stream)});
   operation->ticket = order.last_ticket();
+  operation->graph = api_call.graph;
   if (const auto wait = empty_waits_.find(stream); wait != empty_waits_.end())
     operation->empty_wait = wait->second;
   return operation;
 }
 
 void Streams::enqueue(StreamId stream, Work work) {
-  if (fault != cudaSuccess) return;
+  if ((capture && capture(stream, work)) || fault != cudaSuccess) return;
   const std::shared_ptr<Operation> operation = append(stream, work.description.name);
   work.description.stream = stream;
+  work.description.graph_launch = api_call.graph.number;
   if (recorder_.is_on) recorder_.schedule.add(work.description, call(), operation->ticket, operation->knows);
   for (const Footprint& bytes : work.footprints) host_guard.add({.operation = operation, .bytes = bytes});
 
@@ -81,15 +83,16 @@ void Streams::enqueue_host_function(StreamId stream, std::function<void(cudaErro
   queue_.push({.ticket = operation->ticket, .run = run, .may_wait_for_host = true, .is_seen_by_host = true});
 }
 
-Knowledge Streams::enqueue_marker(StreamId stream, std::function<void()> when_reached) {
-  Knowledge event = order.append(stream);
-  note_call(IssuedCall::Kind::bookkeeping, stream, event);
+void Streams::record(StreamId stream, Event& event) {
+  event.captured.reset();
+  event.reached = std::make_shared<Event::Time>();
+  note_call(IssuedCall::Kind::bookkeeping, stream, event.after.emplace(order.append(stream)));
+  const auto reach = [reached = event.reached] { *reached = std::chrono::steady_clock::now(); };
   if (queue_.is_idle()) {
-    when_reached();
+    reach();
   } else {
-    queue_.push_bookkeeping(order.last_ticket(), std::move(when_reached));
+    queue_.push_bookkeeping(order.last_ticket(), reach);
   }
-  return event;
 }
 
 void Streams::stream_waits(StreamId stream, const Knowledge* event) {
@@ -104,8 +107,9 @@ void Streams::stream_waits(StreamId stream, const Knowledge* event) {
 
 void Streams::note_call(IssuedCall::Kind kind, StreamId stream, const Knowledge& waits_for) {
   if (!recorder_.is_on) return;
-  recorder_.schedule.add({.kind = kind, .name = api_call.name, .stream = stream}, call(), order.last_ticket(),
-                         waits_for);
+  recorder_.schedule.add(
+      {.kind = kind, .name = api_call.name, .stream = stream, .graph_launch = api_call.graph.number}, call(),
+      order.last_ticket(), waits_for);
 }
 
 void Streams::host_learns(const Knowledge& event) {
@@ -125,6 +129,11 @@ void Streams::wait_for(const Knowledge& event) {
   // A test's own wait makes up for nothing.
   std::optional<FalseWait>& false_wait = host_races.false_wait;
   if (recorder_.is_on && false_wait && order.host_knows(false_wait->meant)) false_wait.reset();
+}
+
+void Streams::wait_for_stream(StreamId stream) {
+  if (check_wait) check_wait(stream);
+  wait_for(order.ahead_in(stream));
 }
 
 void Streams::catch_up_with(const Knowledge& event) {

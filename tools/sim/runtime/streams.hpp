@@ -7,6 +7,7 @@
 
 #include "sim/exec/machine.hpp"
 #include "sim/runtime/api_call.hpp"
+#include "sim/runtime/events.hpp"
 #include "sim/runtime/host_guard.hpp"
 #include "sim/runtime/recorder.hpp"
 #include "sim/runtime/work_queue.hpp"
@@ -18,8 +19,9 @@ namespace warpup::sim {
 struct Work {
   IssuedCall description;  // its kind and name, and for a copy its size
   std::function<void()> run;
-  std::vector<Footprint> footprints;  // in pinned and managed memory, where they are known before it runs
-  std::uint64_t held_bytes = 0;       // what `run` keeps alive, if that can be much
+  std::vector<Footprint> footprints;    // in pinned and managed memory, where they are known before it runs
+  std::vector<std::uint64_t> operands;  // an address in each buffer that the call named
+  std::uint64_t held_bytes = 0;         // what `run` keeps alive, if that can be much
 
   // Of a kernel.
   bool reaches_host_memory = false;
@@ -47,12 +49,15 @@ class Streams {
   cudaError_t fault = cudaSuccess;
   cudaError_t sticky_error = cudaSuccess;
 
+  // Set while any stream is being captured into a graph. Both may refuse the call.
+  std::function<bool(StreamId, Work&)> capture;  // returns whether the work has become a node
+  std::function<void(StreamId)> check_wait;
+
   // All work enters a stream here. It runs when something waits for it, unless earlier work has faulted.
   void enqueue(StreamId stream, Work work);
   // The function gets the fault, if there has been one.
   void enqueue_host_function(StreamId stream, std::function<void(cudaError_t)> function);
-  // Returns the content of an event that is recorded now. `when_reached` runs in its turn.
-  Knowledge enqueue_marker(StreamId stream, std::function<void()> when_reached);
+  void record(StreamId stream, Event& event);
   // `event` is null if it has never been recorded.
   void stream_waits(StreamId stream, const Knowledge* event);
 
@@ -61,7 +66,7 @@ class Streams {
 
   // All three throw if a kernel has faulted. The last is no wait in the schedule.
   void wait_for(const Knowledge& event);
-  void wait_for_stream(StreamId stream) { wait_for(order.ahead_in(stream)); }
+  void wait_for_stream(StreamId stream);
   void catch_up_with(const Knowledge& event);
 
   // Waits for everything, and reports no fault.

@@ -6,6 +6,14 @@
 
 #include "support.cuh"
 
+#if CUDART_VERSION < 13000
+#define cudaGraphGetEdges(graph, from, to, data, count) cudaGraphGetEdges(graph, from, to, count)
+#define cudaGraphAddDependencies(graph, from, to, data, count) \
+  cudaGraphAddDependencies(graph, from, to, count)
+#define cudaGraphRemoveDependencies(graph, from, to, data, count) \
+  cudaGraphRemoveDependencies(graph, from, to, count)
+#endif
+
 namespace capture {
 
 __global__ void add(int* value, int amount) { *value += amount; }
