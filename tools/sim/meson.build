@@ -203,6 +203,7 @@ sim_folders = {
     'runtime/recorder.cpp',
     'runtime/rectangle.cpp',
     'runtime/registry.cpp',
+    'runtime/repeats.cpp',
     'runtime/runtime.cpp',
     'runtime/schedule_log.cpp',
     'runtime/settings.cpp',

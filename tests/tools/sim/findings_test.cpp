@@ -7,6 +7,7 @@
 
 #include "programs.hpp"
 #include "sandbox/files.hpp"
+#include "sim/control.hpp"
 
 namespace warpup::sim_test {
 namespace {
@@ -92,6 +93,17 @@ TEST_P(Fixed, RunsOnGpu) {
   const sandbox::Outcome outcome = on_gpu("scenarios", {GetParam().name, "fixed"});
   if (outcome.status == kNeedsHopper) GTEST_SKIP() << "needs a Hopper GPU";
   EXPECT_TRUE(outcome.succeeded()) << outcome.output;
+}
+
+TEST(TimingLoop, RunsOnlyItsFirstLaunchesAndReportsAll) {
+  // That is enough for about 20 of the launches.
+  const sim::Report report =
+      on_simulator("scenarios", {"timing_loop", "fixed"}, {{sim::kInstructionLimitVariable, "1000000"}})
+          .report;
+  EXPECT_EQ(describe(report), "");
+  ASSERT_EQ(report.launches.size(), 206);
+  EXPECT_EQ(report.launches[99].counters.global_load_sectors,
+            report.launches[0].counters.global_load_sectors);
 }
 
 INSTANTIATE_TEST_SUITE_P(, Mistake, testing::ValuesIn(scenarios(true)), testing::PrintToStringParamName());

@@ -17,6 +17,7 @@
 #include "sim/runtime/coverage.hpp"
 #include "sim/runtime/launch_limits.hpp"
 #include "sim/runtime/launch_watch.hpp"
+#include "sim/runtime/repeats.hpp"
 #include "sim/runtime/trace_file.hpp"
 
 namespace warpup::sim {
@@ -129,7 +130,7 @@ void rehearse(Runtime& state, Registry::Entry& entry, const LaunchShape& shape) 
       is_library ? kRehearsalBudgetInAll / kLibraryRehearsals : grid.instructions();
 }
 
-void run(Runtime& state, Kernel& kernel, const LaunchShape& shape) {
+Launch run(Runtime& state, Kernel& kernel, const LaunchShape& shape) {
   Machine& machine = state.machine;
   LaunchChecks checks(state, kernel, kernel.signalling());
   LaunchCounters counters;
@@ -168,8 +169,8 @@ void run(Runtime& state, Kernel& kernel, const LaunchShape& shape) {
     record.partial_masks = scrambler->partial_masks(machine.places);
   }
   if (const auto waiter = grid.held_up()) record.held_up = {machine.places.of(*waiter, "waits")};
-  state.recorder.add_launch(record);
   if (traces != nullptr) traces->offer(record, shape.call, tracer, machine.places);
+  return record;
 }
 
 // A library's kernel is known to be right, and pads its tiles with unset values.
@@ -207,12 +208,14 @@ void carry_out(Runtime& state, Registry::Entry& entry, LaunchShape shape, const 
     return;
   }
   state.is_running_kernel = true;
-  if (entry.unoptimised && entry.rehearsed_instructions < kRehearsalBudgetInAll) {
-    pass_arguments(state.machine, *entry.unoptimised, arguments);
-    rehearse(state, entry, shape);
-    state.streams.timeline.begin_again();
-  }
-  run(state, *entry.kernel, shape);
+  state.recorder.add_launch(run_unless_repeated(state, *entry.kernel, shape, arguments, [&] {
+    if (entry.unoptimised && entry.rehearsed_instructions < kRehearsalBudgetInAll) {
+      pass_arguments(state.machine, *entry.unoptimised, arguments);
+      rehearse(state, entry, shape);
+      state.streams.timeline.begin_again();
+    }
+    return run(state, *entry.kernel, shape);
+  }));
   state.is_running_kernel = false;
   state.log.end_launch();
 }

@@ -129,4 +129,38 @@ NO_MISTAKE(pipeline_in_chunks) {
   expect(total.read()[0] == 2 * kCount);
 }
 
+constexpr int kRepeatedThreads = 1 << 16;
+
+__global__ void add_one_again(const int* in, int* out) {
+  out[global_id()] = in[global_id()] + 1;  // FAULT race_after_timing_loop
+}
+
+NO_MISTAKE(timing_loop) {
+  const Array<int> in(kRepeatedThreads, 1);
+  const Array<int> out(kRepeatedThreads);
+  const auto repeat = [&](const int* from, int times) {
+    for (int i = 0; i < times; ++i) add_one_again<<<kRepeatedThreads / 256, 256>>>(from, out);
+    return out.read().back();
+  };
+  expect(repeat(in, 100) == 2);
+  cudaMemset(in, 0, kRepeatedThreads * sizeof(int));
+  expect(repeat(in, 100) == 1);
+  expect(repeat(out, 6) == 7);
+}
+
+SCENARIO(race_after_timing_loop, "stream-race", "") {
+  const Array<int> in(kRepeatedThreads, 1);
+  const Array<int> out(kRepeatedThreads);
+  cudaStream_t other = nullptr;
+  cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking);
+  for (int i = 0; i < 5; ++i) {
+    cudaDeviceSynchronize();
+    add_one_again<<<kRepeatedThreads / 256, 256>>>(in, out);
+  }
+  if (fixed) cudaDeviceSynchronize();
+  cudaMemsetAsync(out, 0, sizeof(int), other);  // FAULT race_after_timing_loop
+  cudaDeviceSynchronize();
+  cudaStreamDestroy(other);
+}
+
 }  // namespace
