@@ -162,7 +162,6 @@ Launch run(Runtime& state, Kernel& kernel, const LaunchShape& shape) {
                 .registers = kernel.resources.registers,
                 .stack_bytes = kernel.resources.stack_bytes,
                 .spill_bytes = kernel.resources.spill_bytes};
-  record.graph_launch = state.streams.timeline.current().graph.number;
   counters.add_to(record, grid);
   if (const Scrambler* scrambler = grid.scrambler()) {
     record.reordered = scrambler->reordered(machine.places);
@@ -208,14 +207,16 @@ void carry_out(Runtime& state, Registry::Entry& entry, LaunchShape shape, const 
     return;
   }
   state.is_running_kernel = true;
-  state.recorder.add_launch(run_unless_repeated(state, *entry.kernel, shape, arguments, [&] {
+  Launch record = run_unless_repeated(state, *entry.kernel, shape, arguments, [&] {
     if (entry.unoptimised && entry.rehearsed_instructions < kRehearsalBudgetInAll) {
       pass_arguments(state.machine, *entry.unoptimised, arguments);
       rehearse(state, entry, shape);
       state.streams.timeline.begin_again();
     }
     return run(state, *entry.kernel, shape);
-  }));
+  });
+  record.graph_launch = state.streams.timeline.current().graph.number;
+  state.recorder.add_launch(record);
   state.is_running_kernel = false;
   state.log.end_launch();
 }
