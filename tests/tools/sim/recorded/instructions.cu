@@ -57,7 +57,7 @@ constexpr Values kDoubles = edge_values<double, Bits>();
 }  // namespace
 
 #define STATEMENTS "instructions.inc"
-#include "statements.cuh"
+#include "statements.inc"
 
 int main(int argc, char** argv) {
   std::FILE* dump = argc > 1 ? std::fopen(argv[1], "wb") : nullptr;

@@ -33,7 +33,7 @@ constexpr Values kInts = {0x00000000, 0x00000001, 0x00000101, 0x00000103, 0x0000
 }  // namespace
 
 #define STATEMENTS "newer/scalars.inc"
-#include "../statements.cuh"
+#include "../statements.inc"
 
 int main() {
   require_hopper();

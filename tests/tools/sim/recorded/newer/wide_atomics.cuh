@@ -24,17 +24,38 @@ struct Results {
   unsigned bfloat_pair, hinted, tile_sums[2];
 };
 
+// What atomicCAS and atomicExch do for 16 bytes. The linter's own CUDA headers lack those.
+#define ATOMIC_128(operation, operands)                                                            \
+  asm volatile("{ .reg .b128 d, b, c; mov.b128 b, {%3, %4}; mov.b128 c, {%5, %6}; atom." operation \
+               ".b128 d, [%2], " operands "; mov.b128 {%0, %1}, d; }"                              \
+               : "=l"(old.low), "=l"(old.high)                                                     \
+               : "l"(address), "l"(b.low), "l"(b.high), "l"(c.low), "l"(c.high)                    \
+               : "memory")
+
+__device__ inline Pair compare_and_swap(Pair* address, Pair b, Pair c) {
+  Pair old;
+  ATOMIC_128("cas", "b, c");
+  return old;
+}
+
+__device__ inline Pair exchange(Pair* address, Pair b) {
+  const Pair c{};
+  Pair old;
+  ATOMIC_128("exch", "b");
+  return old;
+}
+
 __global__ void run(Results* r) {
   const auto x = static_cast<float>(threadIdx.x);
   atomicAdd(&r->fours, make_float4(x, 1, -x, 0.5F));
   atomicAdd(&r->twos, make_float2(2, x));
   // Only the high half changes, so a comparison of the low one alone would lose counts.
   for (Pair seen{};;) {
-    const Pair old = atomicCAS(&r->counted, seen, Pair{seen.low, seen.high + 1});
+    const Pair old = compare_and_swap(&r->counted, seen, Pair{seen.low, seen.high + 1});
     if (old.high == seen.high) break;
     seen = old;
   }
-  atomicExch(&r->exchanged, Pair{3, 4});
+  exchange(&r->exchanged, Pair{3, 4});
   asm volatile(
       "{ .reg .b64 policy; .reg .b32 one; createpolicy.fractional.L2::evict_last.b64 policy, 1.0;"
       "red.global.add.noftz.bf16x2 [%0], %4; red.global.max.noftz.v2.bf16x2 [%1], {%5, %4};"

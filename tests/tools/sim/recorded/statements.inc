@@ -1,11 +1,5 @@
 // Runs PTX statements on every triple of edge values. Include this after the lists of values, with STATEMENTS
 // defined as the name of a file that has a TRY(values, text) for each.
-#pragma once
-
-#include <array>
-
-#include "../test_support.cuh"
-
 namespace {
 
 constexpr int kValues = std::tuple_size_v<Values>;
