@@ -1,5 +1,6 @@
 #include "sim/checks/explain_transfer.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "sim/checks/explain_async_fault.hpp"
@@ -144,6 +145,21 @@ Cause cause_with_groups(const Warp& warp, const Use& use, const InFlight& other)
                ", and only then let any thread reuse the buffer.")};
 }
 
+// For a read of bytes that nothing had written, before the copy that fills them had even started.
+std::string why_read_first(const Warp& warp, bool has_groups, const ThreadPlace& reader) {
+  if (reader.block == warp.block().index()) {
+    const Warp& other = warp.block().warps()[reader.thread / kWarpSize];
+    const AsyncWork::FailedWait& failed = other.async.failed_wait;
+    if (has_lane(failed.lanes, reader.thread % kWarpSize) &&
+        std::ranges::count(other.paths(), failed.site, &Path::site) == 0)
+      return kPollRule;
+  }
+  return text("The read does not wait for this copy. ",
+              has_groups ? kWaitThenBarrier
+                         : "Each thread that uses the data must first wait on the copy's "
+                           "mbarrier, for the right phase: a new barrier's is 0.");
+}
+
 }  // namespace
 
 Use use_of(const Warp& warp, const Access& access, unsigned lane) {
@@ -241,10 +257,7 @@ Finding explain_early_transfer(const Warp& warp, const Use& use, Stamp earlier, 
         "fence.proxy.async and then a barrier, before one thread starts the operation.";
   } else if (cause.empty() && !stamp::writes(earlier) && !buffer.all_set &&
              buffer.states[use.offset] == kNeverWritten) {
-    cause = *use.transfer == Transfer::copy
-                ? text("The read does not wait for this copy. ", kWaitThenBarrier)
-                : "The read does not wait for this copy. Each thread that uses the data must first wait on "
-                  "the copy's mbarrier, for the right phase: a new barrier's is 0.";
+    cause = why_read_first(warp, use.transfer == Transfer::copy, there);
   } else if (cause.empty()) {
     cause = kRefillRule;
   }

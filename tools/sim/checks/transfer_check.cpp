@@ -37,7 +37,7 @@ void TransferCheck::block_started(const Block& block) {
 
 void TransferCheck::report(SiteId one, SiteId other, const std::function<Finding()>& describe) {
   log_.add({.kind = FindingKind::race, .place = std::min(one, other), .other_place = std::max(one, other)}, 1,
-           describe);
+           std::cref(describe));
 }
 
 Stamp TransferCheck::stamp_of(const Warp& warp, unsigned lane) const {

@@ -13,6 +13,21 @@ int suspicion_of(const MbarrierCounts& counts) {
   return counts.pending != counts.expected ? 2 : 1;
 }
 
+struct Waiter {
+  ThreadPlace place;
+  const Mbarrier* mbarrier = nullptr;
+  int suspicion = 0;
+};
+
+Waiter waiter_on(const Warp& warp, const Path& path) {
+  Waiter waiter{.place = warp.place(path), .suspicion = path.state == Path::at_cluster_barrier ? 0 : -1};
+  if (path.state != Path::polls_mbarrier) return waiter;
+  waiter.place.site = warp.async.failed_wait.site;
+  waiter.mbarrier = warp.async.failed_wait.mbarrier;
+  waiter.suspicion = suspicion_of(waiter.mbarrier->counts);
+  return waiter;
+}
+
 bool is_all_at(const Warp& warp, const Instruction* instruction) {
   return warp.live_lanes() == kAllLanes && std::ranges::all_of(warp.paths(), [&](const Path& path) {
            return path.state == Path::at_warpgroup && path.next == instruction;
@@ -58,30 +73,21 @@ void Block::finish_transfers_at_exit() {
 }
 
 void Cluster::report_deadlock() const {
-  int most = -1;
-  ThreadPlace place;
-  AsyncFault fault;
-  std::vector<SiteId> sites;
+  std::vector<Waiter> waiters;
   for (const Block* block : blocks_) {
     for (const Warp& warp : block->warps()) {
-      for (const Path& path : warp.paths()) {
-        const AsyncWork::FailedWait& wait = warp.async.failed_wait;
-        const bool polls = path.state == Path::polls_mbarrier;
-        const SiteId site = polls ? wait.site : path.site();
-        if (std::ranges::count(sites, site) == 0) sites.push_back(site);
-        const int suspicion = polls ? suspicion_of(wait.mbarrier->counts) : 0;
-        if (suspicion <= most || (!polls && path.state != Path::at_cluster_barrier)) continue;
-        most = suspicion;
-        place = warp.place(path);
-        place.site = site;
-        fault = polls ? wait.mbarrier->fault(AsyncFault::stuck_mbarrier)
-                      : AsyncFault{.reason = AsyncFault::stuck_cluster_barrier, .number = absent_threads()};
-      }
+      for (const Path& path : warp.paths()) waiters.push_back(waiter_on(warp, path));
     }
   }
-  std::erase(sites, place.site);
-  fault.others = sites;
-  throw Fault(place, fault);
+  const Waiter& first = *std::ranges::max_element(waiters, {}, &Waiter::suspicion);
+  AsyncFault fault = first.mbarrier != nullptr ? first.mbarrier->fault(AsyncFault::stuck_mbarrier)
+                                               : AsyncFault{.reason = AsyncFault::stuck_cluster_barrier,
+                                                            .number = absent_threads()};
+  for (const Waiter& waiter : waiters) {
+    const SiteId site = waiter.place.site;
+    if (site != first.place.site && std::ranges::count(fault.others, site) == 0) fault.others.push_back(site);
+  }
+  throw Fault(first.place, fault);
 }
 
 }  // namespace warpup::sim

@@ -11,6 +11,9 @@ constexpr std::uint64_t kInstructionsPerWait = 64;
 constexpr int kLocalSlotBits = 40;
 constexpr std::uint64_t kLocalSlotMiddle = std::uint64_t{1} << (kLocalSlotBits - 1);
 
+// How many times in a row something has held.
+constexpr std::uint64_t count_on(std::uint64_t count, bool holds) { return holds ? count + 1 : 0; }
+
 }  // namespace
 
 Grid::Grid(Machine& machine, const Kernel& kernel, const LaunchShape& launch,
@@ -46,9 +49,8 @@ bool Grid::run_alone(std::uint64_t index, std::uint64_t instruction_budget, Undo
   undo_log_ = undo_log;
   const std::uint64_t limit = instructions_ + instruction_budget;
   std::deque<Block> blocks;
-  std::vector<Block*> running;
-  for (unsigned rank = 0; rank < volume(launch_.cluster); ++rank)
-    running.push_back(&blocks.emplace_back(*this, rank));
+  std::vector<Block*> running(volume(launch_.cluster));
+  for (unsigned rank = 0; rank < running.size(); ++rank) running[rank] = &blocks.emplace_back(*this, rank);
   start_cluster(index, running);
   for (bool goes_on = true; goes_on && instructions_ < limit;) {
     const std::uint64_t changes = memory_changes_;
@@ -184,7 +186,7 @@ void Grid::run_blocks(std::uint64_t instruction_limit) {
 
     // A loop with a barrier in it never looks as if it waits, so a long quiet counts as waiting too.
     constexpr std::uint64_t kLongQuiet = 16;
-    quiet_rounds = finished == 0 && changes == memory_changes_ ? quiet_rounds + 1 : 0;
+    quiet_rounds = count_on(quiet_rounds, finished == 0 && changes == memory_changes_);
     watch_blocked_round(all_blocked && quiet_rounds > 0, instruction_limit);
     if (all_blocked) continue;
     const bool needs_company =

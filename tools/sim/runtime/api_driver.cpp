@@ -70,8 +70,7 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char* symbol, void** function
                                              unsigned long long /*flags*/,
                                              cudaDriverEntryPointQueryResult* status) {
   return api("cudaGetDriverEntryPoint", [&](Runtime& /*state*/) {
-    require(symbol != nullptr);
-    pointee(function) = driver_function(symbol);
+    pointee(function) = driver_function(&pointee(symbol));
     if (status != nullptr) *status = cudaDriverEntryPointSuccess;
   });
 }

@@ -85,7 +85,7 @@ TensorMap encode_tensor_map(Runtime& state, const TensorMapArguments& arguments)
   const bool is_interleaved = arguments.interleave != CU_TENSOR_MAP_INTERLEAVE_NONE;
   if (arguments.type >= kElementTypes.size())
     refuse_map(state, text("tensorDataType is ", arguments.type), "Compute capability 9.0 has no such type.");
-  if (arguments.rank < (is_interleaved ? 3 : 1) || arguments.rank > kMostTensorDimensions)
+  if (arguments.rank < (is_interleaved ? 3U : 1U) || arguments.rank > kMostTensorDimensions)
     refuse_map(state, text("tensorRank is ", arguments.rank),
                "It must be from 1 to 5, and at least 3 with an interleave.");
   if (arguments.swizzle > CU_TENSOR_MAP_SWIZZLE_128B)
