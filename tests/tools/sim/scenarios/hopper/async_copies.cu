@@ -33,9 +33,24 @@ void add_tiles(void (*kernel)(const int*, int*, Arguments...), bool checks, Argu
     expect(sums[i] == kTiles * (kBlock - 1 - i % kBlock) + kBlock * kTiles * (kTiles - 1) / 2);
 }
 
+// The linter refuses a __shared__ variable that has a constructor.
+template <class T>
+__device__ T& in_shared() {
+  alignas(T) __shared__ char bytes[sizeof(T)];
+  return *reinterpret_cast<T*>(bytes);
+}
+
 __device__ int mirror() { return kBlock - 1 - threadIdx.x; }
 
-enum class Slip { kNone, kNoCommit, kNoWait, kWrongCount, kBarrierFirst, kNoBarrier, kNoRefillBarrier };
+enum class Slip : std::uint8_t {
+  kNone,
+  kNoCommit,
+  kNoWait,
+  kWrongCount,
+  kBarrierFirst,
+  kNoBarrier,
+  kNoRefillBarrier
+};
 
 __global__ void double_buffer(const int* in, int* out, Slip slip) {
   __shared__ int tiles[2][kBlock];
@@ -89,7 +104,7 @@ SCENARIO(async_source_past_end, "out-of-bounds", "read") {
 
 __global__ void with_pipeline(const int* in, int* out) {
   __shared__ int tiles[2][kBlock];
-  __shared__ cuda::pipeline_shared_state<cuda::thread_scope_block, 2> state;
+  auto& state = in_shared<cuda::pipeline_shared_state<cuda::thread_scope_block, 2>>();
   const auto block = cg::this_thread_block();
   auto pipeline = cuda::make_pipeline(block, &state);
   int sum = 0;
@@ -135,7 +150,7 @@ struct BarrierUse {
 template <int kAlignment>
 __global__ void with_barrier(const int* in, int* out, BarrierUse use) {
   alignas(16) __shared__ int tile[kBlock];
-  __shared__ Barrier barrier;
+  auto& barrier = in_shared<Barrier>();
   if (threadIdx.x == 0 && use.initialises)
     init(&barrier, use.count);  // FAULT mbarrier_count_too_high mbarrier_used_early
   if (use.synchronises) __syncthreads();

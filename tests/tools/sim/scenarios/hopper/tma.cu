@@ -21,18 +21,18 @@ __device__ unsigned address_of(const void* pointer) {
 // Macros, so that a finding names the line that uses one.
 #define PTX(text, ...) asm volatile(text ::__VA_ARGS__ : "memory")
 #define INITIALISE(barrier, count) \
-  PTX("mbarrier.init.shared.b64 [%0], %1;", "r"(address_of(&barrier)), "r"(count))
-#define ARRIVE(barrier) PTX("mbarrier.arrive.shared.b64 _, [%0];", "r"(address_of(&barrier)))
+  PTX("mbarrier.init.shared.b64 [%0], %1;", "r"(address_of(&(barrier))), "r"(count))
+#define ARRIVE(barrier) PTX("mbarrier.arrive.shared.b64 _, [%0];", "r"(address_of(&(barrier))))
 #define EXPECT(barrier, bytes) \
-  PTX("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;", "r"(address_of(&barrier)), "r"(bytes))
+  PTX("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;", "r"(address_of(&(barrier))), "r"(bytes))
 #define WAIT(barrier, parity, repeats)                                                                       \
   PTX("{ .reg .pred p; again: mbarrier.try_wait.parity.shared.b64 p, [%0], %1; setp.eq.or.s32 p, %2, 0, p; " \
       "@!p bra again; }",                                                                                    \
-      "r"(address_of(&barrier)), "r"(parity), "r"(int{repeats}))
+      "r"(address_of(&(barrier))), "r"(parity), "r"(int{repeats}))
 #define LOAD(tile, map, row, barrier)                                                                     \
   PTX("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {0, %2}], " \
       "[%3];",                                                                                            \
-      "r"(address_of(tile)), "l"(map), "r"(row), "r"(address_of(&barrier)))
+      "r"(address_of(tile)), "l"(map), "r"(row), "r"(address_of(&(barrier))))
 #define CLUSTER_SYNC() PTX("barrier.cluster.arrive; barrier.cluster.wait;")
 
 std::vector<int> count_up(int count) {
@@ -231,7 +231,7 @@ void store_box_with(bool fences, bool waits) {
 SCENARIO(store_without_proxy_fence, "race", "fence.proxy.async") { store_box_with(fixed, true); }
 SCENARIO(store_source_overwritten, "race", "cp.async.bulk.wait_group") { store_box_with(true, fixed); }
 
-__global__ void add_to_total(float* total, int bytes) {
+__global__ void add_to_total(void* total, int bytes) {
   alignas(16) __shared__ float part[4];
   for (int i = 0; i < 4; ++i) part[i] = 0.5F * i;
   PTX("fence.proxy.async;");
@@ -247,7 +247,7 @@ SCENARIO(bulk_size_in_elements, "misaligned", "asked for 4 bytes") {
   expect(total.read() == std::vector<float>{1, 4, 7, 10} || !fixed);
 }
 
-enum Sync { kStart = 1, kMiddle = 2, kEnd = 4, kAll = 7 };
+enum Sync : std::uint8_t { kStart = 1, kMiddle = 2, kEnd = 4, kAll = 7 };
 
 // Each block hands its index to the next of its cluster, and reads it back from there.
 __global__ void __cluster_dims__(2) pass_on(int* out, int syncs, unsigned step) {
