@@ -144,7 +144,7 @@ void UnsetCheck::copied_to_host(const Buffer& buffer, std::uint64_t offset, std:
   if (std::cmp_equal(std::ranges::count(states, kSet), bytes)) return;
   auto unset = std::ranges::find_if(states, Origins::is_computed);
   if (unset == states.end()) {
-    if (looks_like_padding(states)) return;
+    if (looks_like_padding(states) && !library_results_.contains(buffer.address)) return;
     unset = std::ranges::find_if(states, [](ByteState state) { return state > kSet; });
   }
   if (unset != states.end()) {
@@ -165,6 +165,11 @@ void UnsetCheck::copied_to_host(const Buffer& buffer, std::uint64_t offset, std:
                      : "Are there enough threads to cover all of it, and do their indices and guards reach "
                        "every element?",
         .locations = {machine_.places.of_call(call, "copied to the host")}};
+    if (library_results_.contains(buffer.address)) {
+      finding.cause =
+          "A library writes only the elements that its arguments describe: one triangle of a symmetric "
+          "result, no gaps between columns, and n / 2 + 1 values for a real FFT. Is more than that used?";
+    }
     add_buffer_locations(finding, buffer, machine_.places);
     return finding;
   });

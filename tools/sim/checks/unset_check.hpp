@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <string_view>
 
@@ -23,11 +24,15 @@ class UnsetCheck final : public Observer {
   void used_by_library(const Buffer& buffer, std::uint64_t offset, std::uint64_t bytes,
                        unsigned element_bytes, std::string_view name, CallId call);
 
+  // The buffer holds plain numbers, so bytes that stay unset are no padding of a struct.
+  void written_by_library(const Buffer& buffer) { library_results_.insert(buffer.address); }
+
  private:
   void report(ByteState state, const Location& use, const std::string& consequence);
 
   const Machine& machine_;
   FindingLog& log_;
+  std::set<std::uint64_t> library_results_;
 };
 
 // Whether the unset bytes look like the padding of a struct, or of an array of structs.

@@ -95,17 +95,19 @@ void gemm_batched(const BlasCall& call, cublasOperation_t op_a, cublasOperation_
 // Batches of different shapes, whose pointers follow each other in the same three arrays.
 [[maybe_unused]] void gemm_grouped_ex(const BlasCall& call, const cublasOperation_t* op_a,
                                       const cublasOperation_t* op_b, const int* m, const int* n, const int* k,
-                                      const void* alpha, const void* const* a, cudaDataType of_a,
-                                      const int* lda, const void* const* b, cudaDataType of_b, const int* ldb,
-                                      const void* beta, const void* const* c, cudaDataType of_c,
-                                      const int* ldc, int groups, const int* counts,
-                                      cublasComputeType_t compute) {
+                                      const void* alpha, const void* a, cudaDataType of_a, const int* lda,
+                                      const void* b, cudaDataType of_b, const int* ldb, const void* beta,
+                                      const void* c, cudaDataType of_c, const int* ldc, int groups,
+                                      const int* counts, cublasComputeType_t compute) {
   require_at_least("group_count", groups, 0);
   const NumberType& scalars = number_type(of_c == CUDA_R_64F ? CUDA_R_64F : CUDA_R_32F);
+  const auto from = [](const void* array, int first) {
+    return static_cast<const char*>(array) + (first * sizeof array);
+  };
   for (int i = 0, first = 0; i < groups; first += counts[i++]) {
-    gemm_batched_ex(call, op_a[i], op_b[i], m[i], n[i], k[i], advanced(alpha, scalars, i), a + first, of_a,
-                    lda[i], b + first, of_b, ldb[i], advanced(beta, scalars, i), c + first, of_c, ldc[i],
-                    counts[i], compute);
+    gemm_batched_ex(call, op_a[i], op_b[i], m[i], n[i], k[i], advanced(alpha, scalars, i), from(a, first),
+                    of_a, lda[i], from(b, first), of_b, ldb[i], advanced(beta, scalars, i), from(c, first),
+                    of_c, ldc[i], counts[i], compute);
   }
 }
 
@@ -115,9 +117,7 @@ void gemm_batched(const BlasCall& call, cublasOperation_t op_a, cublasOperation_
                                    const int* ldb, const void* beta, const void* c, const int* ldc,
                                    int groups, const int* counts) {
   const cudaDataType type = call.type.code;
-  using Pointers = const void* const*;
-  gemm_grouped_ex(call, op_a, op_b, m, n, k, alpha, static_cast<Pointers>(a), type, lda,
-                  static_cast<Pointers>(b), type, ldb, beta, static_cast<Pointers>(c), type, ldc, groups,
+  gemm_grouped_ex(call, op_a, op_b, m, n, k, alpha, a, type, lda, b, type, ldb, beta, c, type, ldc, groups,
                   counts, compute_type_of(call.type));
 }
 

@@ -87,7 +87,7 @@ cublasStatus_t call_routine(const char* name, cublasHandle_t handle, cudaDataTyp
 // Defines a function of cuBLAS as a call of `routine`, which takes a BlasCall and then the same arguments
 // after the handle, with void* for each pointer. An ifunc lets the header supply the parameters, which the
 // compiler still checks. `name` is as a program writes it, which the header may turn into name_v2.
-// NOLINTBEGIN(bugprone-macro-parentheses): it declares `name`
+// NOLINTBEGIN(bugprone-macro-parentheses,bugprone-multi-level-implicit-pointer-conversion)
 #define WARPUP_BLAS(name, type, routine)                                           \
   extern "C" auto* warpup_resolve_##name() {                                       \
     return static_cast<decltype(&(name))>([](cublasHandle_t handle, auto... all) { \
@@ -95,7 +95,7 @@ cublasStatus_t call_routine(const char* name, cublasHandle_t handle, cudaDataTyp
     });                                                                            \
   }                                                                                \
   extern "C" decltype(name) name __attribute__((ifunc("warpup_resolve_" #name)));
-// NOLINTEND(bugprone-macro-parentheses)
+// NOLINTEND(bugprone-macro-parentheses,bugprone-multi-level-implicit-pointer-conversion)
 
 #define WARPUP_BLAS_REAL(name, routine) \
   WARPUP_BLAS(cublasS##name, CUDA_R_32F, routine) WARPUP_BLAS(cublasD##name, CUDA_R_64F, routine)

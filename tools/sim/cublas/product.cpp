@@ -71,7 +71,7 @@ struct Widened {
 };
 
 const NumberType& type_of_sums(const NumberType& inputs) {
-  if (inputs.bytes >= 4) return inputs;
+  if (inputs.bytes >= 4) return number_type(inputs.code);
   return number_type(inputs.code == CUDA_R_8I ? CUDA_R_64F : CUDA_R_32F);
 }
 

@@ -154,8 +154,8 @@ cublasStatus_t cublasLtMatmulAlgoConfigGetAttribute(const cublasLtMatmulAlgo_t* 
     const std::size_t size = setting < CUBLASLT_ALGO_CONFIG_INNER_SHAPE_ID ? 4 : 2;
     if (written != nullptr) *written = size;
     if (bytes == 0 && written != nullptr) return;
-    require(bytes == size && value != nullptr, CUBLAS_STATUS_INVALID_VALUE);
-    std::memset(value, 0, size);
+    require(bytes == size, CUBLAS_STATUS_INVALID_VALUE);
+    std::memset(&pointee(static_cast<char*>(value), CUBLAS_STATUS_INVALID_VALUE), 0, size);
   });
 }
 

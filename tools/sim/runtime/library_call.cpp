@@ -145,7 +145,7 @@ void LibraryCall::issue() try {
   state().streams.fault = cudaErrorIllegalAddress;
 }
 
-void LibraryCall::wait() {
+void LibraryCall::wait() const {
   if (state().settings.kernels == Kernels::sampled) end_sampled_run();
   try {
     state().streams.wait_for_stream(state().stream(handle_.stream));

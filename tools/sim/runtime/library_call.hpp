@@ -68,7 +68,7 @@ class LibraryCall {
   enum class Mode : std::uint8_t { issuing, gathering, only_checking };
 
   void issue();
-  void wait();
+  void wait() const;
 
   Runtime* state_;
   LibraryHandle handle_;

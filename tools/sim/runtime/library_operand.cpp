@@ -139,7 +139,9 @@ void run_steps(Runtime& state, std::span<const LibraryStep> steps) {
     if (state.streams.fault != cudaSuccess || !check_step(state, step)) return;
     step.compute();
     for (const LibraryOperand& operand : step.operands) {
-      if (operand.is_written) std::ranges::for_each(operand.used(), mark_set);
+      if (!operand.is_written || operand.memory.buffer == nullptr) continue;
+      std::ranges::for_each(operand.used(), mark_set);
+      if (operand.element_bytes > 1) state.unset_check.written_by_library(*operand.memory.buffer);
     }
   }
 }

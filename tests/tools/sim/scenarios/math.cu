@@ -183,6 +183,14 @@ SCENARIO(blas_other_triangle, "uninitialized", "cublasStrsv") {
               CUBLAS_DIAG_NON_UNIT, 2, a, 2, x, 1);  // FAULT blas_other_triangle
 }
 
+SCENARIO(blas_half_of_result, "uninitialized", "one triangle") {
+  const Array<float> a(4, 1), c(4);
+  cublasSsyrk(Blas().handle, CUBLAS_FILL_MODE_UPPER, kN, 2, 2, &kOne, a, 2, &kZero, c, 2);
+  float result[4];
+  cudaMemcpy(result, c, sizeof result, cudaMemcpyDeviceToHost);  // FAULT blas_half_of_result
+  std::printf("%g\n", result[fixed ? 2 : 1]);
+}
+
 NO_MISTAKE(blas_beta_of_0_on_the_device) {
   const Blas blas;
   const Array<float> a(4, 1), c(4), scalars(std::vector<float>{3, 0});
