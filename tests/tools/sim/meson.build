@@ -34,7 +34,7 @@ endforeach
 has_all_libraries = absent_libraries == [] and fs.read(cuda_include_dir / 'cublas_api.h').contains('GroupedBatchedEx')
 by_flag_libraries = []
 if has_all_libraries
-  programs += {'math': ['recorded/math'], 'math_errors': ['recorded/math_errors']}
+  programs += {'math': ['recorded/math/math'], 'math_errors': ['recorded/math/math_errors']}
   programs += {'scenarios': programs['scenarios'] + ['scenarios/math']}
 endif
 foreach library : cuda_libraries

@@ -11,7 +11,8 @@ namespace {
 class Recorded : public testing::TestWithParam<std::string> {
  protected:
   static std::string recording() {
-    return sandbox::read_file(source_path("recorded") / (GetParam() + ".txt"));
+    const char* folder = GetParam().starts_with("math") ? "recorded/math" : "recorded";
+    return sandbox::read_file(source_path(folder) / (GetParam() + ".txt"));
   }
 };
 

@@ -186,8 +186,8 @@ SCENARIO(blas_other_triangle, "uninitialized", "cublasStrsv") {
 SCENARIO(blas_half_of_result, "uninitialized", "one triangle") {
   const Array<float> a(4, 1), c(4);
   cublasSsyrk(Blas().handle, CUBLAS_FILL_MODE_UPPER, kN, 2, 2, &kOne, a, 2, &kZero, c, 2);
-  float result[4];
-  cudaMemcpy(result, c, sizeof result, cudaMemcpyDeviceToHost);  // FAULT blas_half_of_result
+  std::vector<float> result(4);
+  cudaMemcpy(result.data(), c, 4 * sizeof(float), cudaMemcpyDeviceToHost);  // FAULT blas_half_of_result
   std::printf("%g\n", result[fixed ? 2 : 1]);
 }
 

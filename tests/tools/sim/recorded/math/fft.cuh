@@ -44,7 +44,8 @@ inline int transform(cufftType type, std::vector<int> n, int batch, const Data& 
 inline void show_signal(const char* what, int status, int kept = 1, int pitch = 1) {
   finish();
   std::vector<double> numbers = get(c);
-  for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = int(i) % pitch < kept ? numbers[i] : 0;
+  for (std::size_t i = 0; i < numbers.size(); ++i)
+    numbers[i] = static_cast<int>(i) % pitch < kept ? numbers[i] : 0;
   std::printf("%s: status %d, %.0f\n", what, status, checksum(numbers));
 }
 
@@ -64,8 +65,8 @@ inline void show_sizes(cudaDataType real, cufftType complex, cufftType forward, 
 }
 
 inline void show_layouts() {
-  const auto strided = [](const char* what, cufftType type, std::vector<int> n, FftLayout from,
-                          FftLayout to) {
+  const auto strided = [](const char* what, cufftType type, const std::vector<int>& n, const FftLayout& from,
+                          const FftLayout& to) {
     fill(CUDA_R_32F), show_signal(what, transform(type, n, 3, a, c, from, to));
   };
   strided("columns", CUFFT_C2C, {8}, {{8}, 3, 1}, {{8}, 3, 1});

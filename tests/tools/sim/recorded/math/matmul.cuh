@@ -19,7 +19,7 @@ struct Matmul {
     cublasLtMatrixLayoutCreate(&layouts[3], types.output, 8, 24, 32);
   }
   ~Matmul() {
-    for (const cublasLtMatrixLayout_t layout : layouts) cublasLtMatrixLayoutDestroy(layout);
+    for (cublasLtMatrixLayout_t layout : layouts) cublasLtMatrixLayoutDestroy(layout);
     cublasLtMatmulPreferenceDestroy(preference);
     cublasLtMatmulDescDestroy(operation);
     cublasLtDestroy(handle);

@@ -1,7 +1,7 @@
 // The results of cuBLAS beyond cublas.cu, and of cuBLASLt, cuFFT and cuRAND's host API.
-#include "math/fft.cuh"
-#include "math/matmul.cuh"
-#include "math/random.cuh"
+#include "fft.cuh"
+#include "matmul.cuh"
+#include "random.cuh"
 
 int main() {
   // Other cards round differently, or lack some types.

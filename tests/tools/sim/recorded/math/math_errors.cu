@@ -1,12 +1,10 @@
 // The statuses with which cuBLAS, cuBLASLt, cuFFT and cuRAND refuse their arguments.
 #include <curand.h>
 
-#include "math/fft.cuh"
-#include "math/matmul.cuh"
+#include "fft.cuh"
+#include "matmul.cuh"
 
-#ifndef SHOW
 #define SHOW(...) std::printf("%s: %d\n", #__VA_ARGS__, static_cast<int>((__VA_ARGS__))), std::fflush(stdout)
-#endif
 
 namespace {
 
@@ -119,19 +117,20 @@ void show_matmul_errors() {
                                   .epilogue(CUBLASLT_EPILOGUE_BIAS)
                                   .set(CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE, CUDA_R_32F));
   Matmul m;
-  const auto [la, lb, lc, ld] = m.layouts;
+  auto [la, lb, lc, ld] = m.layouts;
   const float zero = 0;
   SHOW(cublasLtMatmul(m.handle, m.operation, alpha, a, la, b, lb, &zero, nullptr, lc, c, ld, nullptr, nullptr,
-                      0, 0));
+                      0, nullptr));
   SHOW(cublasLtMatmul(m.handle, m.operation, alpha, a, la, b, lb, &zero, nullptr, nullptr, c, ld, nullptr,
-                      nullptr, 0, 0));
+                      nullptr, 0, nullptr));
   SHOW(cublasLtMatmul(m.handle, m.operation, alpha, a, nullptr, b, lb, beta, c, lc, c, ld, nullptr, nullptr,
-                      0, 0));
+                      0, nullptr));
   SHOW(cublasLtMatmul(m.handle, m.operation, alpha, a, la, b, lb, beta, c, lc, c, ld, nullptr, nullptr, 1024,
-                      0));
+                      nullptr));
   SHOW(cublasLtMatmul(m.handle, m.operation, alpha, a, la, b, lb, beta, c, lc, c, ld, &m.best.algo, nullptr,
-                      0, 0));
-  SHOW(cublasLtMatmul(nullptr, m.operation, alpha, a, la, b, lb, beta, c, lc, c, ld, nullptr, nullptr, 0, 0));
+                      0, nullptr));
+  SHOW(cublasLtMatmul(nullptr, m.operation, alpha, a, la, b, lb, beta, c, lc, c, ld, nullptr, nullptr, 0,
+                      nullptr));
   int count = 0;
   SHOW(cublasLtMatmulAlgoGetHeuristic(m.handle, m.operation, la, lb, lc, ld, m.preference, 0, &m.best,
                                       &count));
