@@ -14,6 +14,9 @@ namespace warpup::sim {
 class UnsetCheck final : public Observer {
  public:
   UnsetCheck(const Machine& machine, FindingLog& log) : machine_(machine), log_(log) {}
+  // One that knows as much, and reports elsewhere.
+  UnsetCheck(const UnsetCheck& other, FindingLog& log)
+      : machine_(other.machine_), log_(log), library_results_(other.library_results_) {}
 
   void used_unset(const Warp& warp, unsigned lane, UnsetUse use, ByteState origin) override;
 

@@ -31,7 +31,8 @@ void note_unset_download(Runtime& state, const Rectangle& to, const Rectangle& f
     return;
   }
   FindingLog if_used;
-  UnsetCheck(state.machine, if_used).copied_to_host(*from.buffer, from.offset(row), from.width, state.call());
+  UnsetCheck(state.unset_check, if_used)
+      .copied_to_host(*from.buffer, from.offset(row), from.width, state.call());
   for (const Finding& finding : if_used.findings()) {
     // A program that checks its results may stop at the first wrong one, before it comes to these.
     if (was_computed || !HostGarbage::is_reported) state.recorder.add_suspect(finding);
