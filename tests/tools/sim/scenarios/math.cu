@@ -201,6 +201,42 @@ NO_MISTAKE(blas_beta_of_0_on_the_device) {
   expect(c.read()[3] == 3);
 }
 
+// Each launch adds new random numbers to a total, scaled by a factor that changes on the device.
+NO_MISTAKE(library_calls_in_a_graph) {
+  cudaStream_t stream = nullptr;
+  cudaStreamCreate(&stream);
+  const Generator generator;
+  const Plan plan(8, CUFFT_R2C, 1);
+  const Blas blas;
+  curandSetStream(generator.handle, stream);
+  cufftSetStream(plan.handle, stream);
+  cublasSetStream(blas.handle, stream);
+  cublasSetPointerMode(blas.handle, CUBLAS_POINTER_MODE_DEVICE);
+  const Array<float> numbers(8), factor(1), total(1, 0);
+  const Array<cufftComplex> spectrum(5);
+  curandGenerateUniform(generator.handle, numbers, 8);  // sets the generator up
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+  curandGenerateUniform(generator.handle, numbers, 8);
+  cufftExecR2C(plan.handle, numbers, spectrum);
+  cublasSaxpy(blas.handle, 1, factor, &static_cast<cufftComplex*>(spectrum)->x, 1, total, 1);
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t runnable = nullptr;
+  expect(cudaStreamEndCapture(stream, &graph) == cudaSuccess);
+  cudaGraphInstantiate(&runnable, graph, 0);
+  float expected = 0, last = 0;
+  for (const float scale : {2.0f, 3.0f}) {
+    cudaMemcpy(factor, &scale, sizeof scale, cudaMemcpyHostToDevice);
+    cudaGraphLaunch(runnable, stream);
+    const std::vector<float> drawn = numbers.read();
+    for (const float number : drawn) expected += scale * number;
+    expect(drawn[0] != last && std::abs(total.read()[0] - expected) < 1e-4f);
+    last = drawn[0];
+  }
+  cudaGraphExecDestroy(runnable);
+  cudaGraphDestroy(graph);
+  cudaStreamDestroy(stream);
+}
+
 // An 8 by 4 result with a bias, with descriptors on the stack and a handle of cuBLAS.
 void biased_product(int rows_of_b, const float* bias) {
   cublasLtMatmulDescOpaque_t operation;
