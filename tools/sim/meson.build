@@ -222,6 +222,7 @@ sim_folders = {
     'graphs/api_nodes.cpp',
     'graphs/capture.cpp',
     'graphs/capture_rules.cpp',
+    'graphs/conditions.cpp',
     'graphs/graph.cpp',
     'graphs/graph_launch.cpp',
     'graphs/graph_memory.cpp',

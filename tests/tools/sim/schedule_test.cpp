@@ -91,6 +91,16 @@ TEST(Overlap, FollowsTheEdgesOfAGraph) {
   EXPECT_FALSE(first_unfinished(schedule));
 }
 
+TEST(Peers, NeedAccessToEachOthersMemory) {
+  const Environment two{{"WARPUP_SIM_DEVICES", "t4;t4"}};
+  const auto [outcome, report] = on_simulator("schedules", {"peers", "enabled"}, two);
+  EXPECT_TRUE(outcome.succeeded()) << outcome.output;
+  EXPECT_EQ(describe(report), "");
+  const std::vector<sim::Finding> findings = on_simulator("schedules", {"peers", "not"}, two).report.findings;
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_EQ(findings[0].kind, sim::FindingKind::bad_launch);
+}
+
 TEST(Overlap, TurnsFallUntilEachStageHasAStream) {
   for (const auto& [streams, expected] : {std::pair{"1", 18}, {"2", 10}, {"3", 8}, {"6", 8}}) {
     const sim::Schedule schedule = report_of({"pipeline", streams}).schedule;

@@ -180,6 +180,18 @@ void graph() {
   cudaStreamSynchronize(stream);
 }
 
+// A kernel on device 0 writes memory of device 1.
+void peers(bool enables_access) {
+  cudaSetDevice(1);
+  const Array<int> far(kCount);
+  cudaSetDevice(0);
+  const Array<int> near(kCount);
+  if (enables_access) expect(cudaDeviceEnablePeerAccess(1, 0) == cudaSuccess);
+  fill<<<1, kCount>>>(far);
+  cudaMemcpyPeer(near, 0, far, 1, kBytes);
+  expect(near.read() == std::vector<int>(kCount, 1));
+}
+
 }  // namespace
 
 extern "C" int mprotect(void* address, std::size_t bytes, int protection) noexcept {
@@ -194,6 +206,7 @@ int main(int /*argc*/, char** argv) {
   if (name == "threads") threads(argv[2] == std::string("joined"));
   if (name == "copies") unsynchronized_copies(std::stoul(argv[2]));
   if (name == "graph") graph();
+  if (name == "peers") peers(argv[2] == std::string("enabled"));
   if (name == "ranges") ranges();
   for (int i = 0; name == "long" && i < 3000; ++i) cudaStreamSynchronize(nullptr);
 }

@@ -149,8 +149,8 @@ NodeAction wait_action(Runtime& state, cudaEvent_t event) {
 
 NodeAction child_action(Runtime& state, cudaGraph_t graph) {
   const std::shared_ptr<Graph> child = Graphs::all().graph(state, graph);
-  require(!child->has_memory_nodes(), cudaErrorNotSupported);
-  return {.type = cudaGraphNodeTypeGraph, .parameters = Graphs::all().clone(*child)};
+  require(child->can_be_copied(), cudaErrorNotSupported);
+  return {.type = cudaGraphNodeTypeGraph, .graphs = {Graphs::all().clone(*child)}};
 }
 
 }  // namespace warpup::sim

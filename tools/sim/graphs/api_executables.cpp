@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "sim/graphs/graph_launch.hpp"
+#include "sim/graphs/node_calls.hpp"
 #include "sim/runtime/capture.hpp"
 
 using namespace warpup::sim;
@@ -12,7 +13,7 @@ void require_no_cycle(Runtime& state, const Graph& graph) {
   const Nodes order = graph.sorted();
   const std::set<cudaGraphNode_t> reached(order.begin(), order.end());
   for (const auto& [id, node] : graph.nodes) {
-    if (const Graph* child = node.action.child()) require_no_cycle(state, *child);
+    for (const auto& inner : node.action.graphs) require_no_cycle(state, *inner);
     if (reached.contains(id)) continue;
     Graphs::all().has_failed = true;
     state.refuse(
@@ -32,7 +33,7 @@ cudaError_t instantiate(cudaGraphExec_t* executable, cudaGraph_t handle, unsigne
     forbid_unsafe_call(state);
     const std::shared_ptr<Graph> graph = Graphs::all().graph(state, handle);
     require_no_cycle(state, *graph);
-    require(!graph->has_memory_nodes() || !Graphs::all().is_instantiated(*graph), cudaErrorNotSupported);
+    require(graph->can_be_copied() || !Graphs::all().is_instantiated(*graph), cudaErrorNotSupported);
     pointee(executable) = Graphs::all().instantiate(*graph, flags);
   });
 }
@@ -81,9 +82,11 @@ class GraphUpdate {
         return fail(cudaGraphExecUpdateErrorNodeTypeChanged, new_id);
       if (memory_of(old_node.action) != memory_of(new_node.action))
         return fail(cudaGraphExecUpdateErrorParametersChanged, new_id);
-      if (old_node.action.child() == nullptr) {
+      if (std::holds_alternative<Condition>(old_node.action.parameters))
+        throw Unsupported("the simulator does not support updates of whole graphs with conditional nodes");
+      if (old_node.action.graphs.empty()) {
         changes_.emplace_back(&old_node.action, &new_node.action);
-      } else if (!pair(*old_node.action.child(), *new_node.action.child())) {
+      } else if (!pair(*old_node.action.graphs.front(), *new_node.action.graphs.front())) {
         return false;
       }
     }
@@ -196,7 +199,7 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t handle, cudaGraph_t graph,
 cudaError_t cudaGraphExecChildGraphNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
                                                  cudaGraph_t graph) {
   return api("cudaGraphExecChildGraphNodeSetParams", [&](Runtime& state) {
-    Graph& child = pointee(Graphs::all().node_in(state, executable, node).action.child());
+    Graph& child = *NodeRef{node, executable}.find(state, cudaGraphNodeTypeGraph).action.graphs.front();
     GraphUpdate update;
     require(update.pair(child, *Graphs::all().graph(state, graph)));
     update.apply();

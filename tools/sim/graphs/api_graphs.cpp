@@ -54,7 +54,7 @@ void write_dot(std::ostream& out, const Graph& graph) {
   for (const auto& [id, node] : graph.nodes) {
     out << number(id) << " [label=" << std::quoted(node.action.name) << "];\n";
     for (cudaGraphNode_t earlier : node.dependencies) out << number(earlier) << " -> " << number(id) << ";\n";
-    if (const Graph* child = node.action.child()) write_dot(out, *child);
+    for (const auto& inner : node.action.graphs) write_dot(out, *inner);
   }
   out << "}\n";
 }
@@ -80,7 +80,7 @@ cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
 cudaError_t cudaGraphClone(cudaGraph_t* clone, cudaGraph_t graph) {
   return api("cudaGraphClone", [&](Runtime& state) {
     const Graph& original = *Graphs::all().graph(state, graph);
-    require(!original.has_memory_nodes(), cudaErrorNotSupported);
+    require(original.can_be_copied(), cudaErrorNotSupported);
     pointee(clone) = Graphs::all().clone(original)->handle;
   });
 }
@@ -97,8 +97,8 @@ cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t* clone, cudaGraphNode_t ori
 cudaError_t cudaGraphDestroyNode(cudaGraphNode_t handle) {
   return api("cudaGraphDestroyNode", [&](Runtime& state) {
     Graph& graph = Graphs::all().owner_of(state, handle);
-    require(!graph.has_memory_nodes(), cudaErrorNotSupported);
-    if (const Graph* child = graph.nodes.at(handle).action.child()) Graphs::all().destroy(*child);
+    require(graph.can_be_copied(), cudaErrorNotSupported);
+    for (const auto& inner : graph.nodes.at(handle).action.graphs) Graphs::all().destroy(*inner);
     graph.nodes.erase(handle);
     for (auto& [id, node] : graph.nodes) std::erase(node.dependencies, handle);
   });

@@ -1,4 +1,5 @@
 // The runtime API: all nodes but copies and fills.
+#include "sim/graphs/conditions.hpp"
 #include "sim/graphs/graph_memory.hpp"
 #include "sim/graphs/node_calls.hpp"
 
@@ -59,15 +60,19 @@ NodeAction any_action(Runtime& state, const Graph& graph, cudaGraphNodeParams& n
     }
     case cudaGraphNodeTypeMemFree:
       return release_action(state, graph, node.free.dptr);
+    case cudaGraphNodeTypeConditional:
+      return conditional_action(state, node.conditional);
     default:
-      throw Unsupported("the simulator does not support conditional nodes or semaphore nodes");
+      throw Unsupported("the simulator does not support semaphore nodes");
   }
 }
 
 MakeAction any_change(cudaGraphNode_t node, cudaGraphNodeParams* parameters) {
   return [=](Runtime& state) {
     const cudaGraphNodeType type = pointee(parameters).type;
-    require(type != cudaGraphNodeTypeMemAlloc && type != cudaGraphNodeTypeMemFree, cudaErrorNotSupported);
+    require(type != cudaGraphNodeTypeMemAlloc && type != cudaGraphNodeTypeMemFree &&
+                type != cudaGraphNodeTypeConditional,
+            cudaErrorNotSupported);
     return any_action(state, Graphs::all().owner_of(state, node), *parameters);
   };
 }
@@ -185,7 +190,7 @@ cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t* node, cudaGraph_t graph,
 }
 cudaError_t cudaGraphChildGraphNodeGetGraph(cudaGraphNode_t node, cudaGraph_t* child) {
   return api("cudaGraphChildGraphNodeGetGraph", [&](Runtime& state) {
-    pointee(child) = NodeRef{node}.find(state, cudaGraphNodeTypeGraph).action.child()->handle;
+    pointee(child) = NodeRef{node}.find(state, cudaGraphNodeTypeGraph).action.graphs.front()->handle;
   });
 }
 

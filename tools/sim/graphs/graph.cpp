@@ -5,11 +5,6 @@
 
 namespace warpup::sim {
 
-Graph* NodeAction::child() const {
-  const auto* graph = std::get_if<std::shared_ptr<Graph>>(&parameters);
-  return graph == nullptr ? nullptr : graph->get();
-}
-
 Nodes Graph::sorted() const {
   std::map<cudaGraphNode_t, std::size_t> waits;
   std::map<cudaGraphNode_t, Nodes> dependents;
@@ -39,18 +34,20 @@ Nodes Graph::leaves() const {
   return found;
 }
 
-bool Graph::has_memory_nodes() const {
-  return std::ranges::any_of(nodes, [](const auto& entry) {
+bool Graph::can_be_copied() const {
+  return std::ranges::none_of(nodes, [](const auto& entry) {
     const cudaGraphNodeType type = entry.second.action.type;
-    return type == cudaGraphNodeTypeMemAlloc || type == cudaGraphNodeTypeMemFree;
+    return type == cudaGraphNodeTypeMemAlloc || type == cudaGraphNodeTypeMemFree ||
+           std::holds_alternative<Condition>(entry.second.action.parameters);
   });
 }
 
 Node* Graph::find(cudaGraphNode_t node) {
   if (const auto own = nodes.find(node); own != nodes.end()) return &own->second;
   for (auto& [id, other] : nodes) {
-    Graph* child = other.action.child();
-    if (Node* found = child != nullptr ? child->find(node) : nullptr) return found;
+    for (const auto& inner : other.action.graphs) {
+      if (Node* found = inner->find(node)) return found;
+    }
   }
   return nullptr;
 }
@@ -58,8 +55,7 @@ Node* Graph::find(cudaGraphNode_t node) {
 Graph snapshot(const Graph& graph) {
   Graph copy = graph;
   for (auto& [id, node] : copy.nodes) {
-    if (const Graph* child = node.action.child())
-      node.action.parameters = std::make_shared<Graph>(snapshot(*child));
+    for (auto& inner : node.action.graphs) inner = std::make_shared<Graph>(snapshot(*inner));
   }
   return copy;
 }
@@ -82,14 +78,14 @@ std::shared_ptr<Graph> Graphs::clone(const Graph& original) {
     Node& twin = copy->nodes.emplace(clones[id], node).first->second;
     twin.original = id;
     for (cudaGraphNode_t& earlier : twin.dependencies) earlier = clones[earlier];
-    if (const Graph* child = node.action.child()) twin.action.parameters = clone(*child);
+    for (auto& inner : twin.action.graphs) inner = clone(*inner);
   }
   return copy;
 }
 
 void Graphs::destroy(const Graph& graph) {
   for (const auto& [id, node] : graph.nodes) {
-    if (const Graph* child = node.action.child()) destroy(*child);
+    for (const auto& inner : node.action.graphs) destroy(*inner);
   }
   graphs_.erase(cudaGraph_t{graph.handle});
 }

@@ -31,14 +31,22 @@ struct KernelNode {
   std::vector<void*> arguments;
 };
 
+// Decides which of a conditional node's graphs runs, and how often.
+struct Condition {
+  enum Kind : std::uint8_t { branch, loop, choice };  // if, while and switch
+  Kind kind = branch;
+  const Buffer* value = nullptr;  // its address is the handle that kernels get
+};
+
 // What a node does. An update replaces this, and keeps the rest of the node.
 struct NodeAction {
   cudaGraphNodeType type = cudaGraphNodeTypeEmpty;
   // What the program can ask for. A library call has nothing, and a free node has its pointer.
   std::variant<std::monostate, std::shared_ptr<KernelNode>, cudaMemcpy3DParms, cudaMemsetParams,
-               cudaHostNodeParams, cudaEvent_t, cudaMemAllocNodeParams, void*, std::shared_ptr<Graph>>
+               cudaHostNodeParams, cudaEvent_t, cudaMemAllocNodeParams, void*, Condition>
       parameters;
-  std::function<void(Runtime&, StreamId)> issue;  // none for an empty node or a child graph
+  std::function<void(Runtime&, StreamId)> issue;  // none for an empty node, or one that has graphs
+  std::vector<std::shared_ptr<Graph>> graphs;     // a child graph, or the bodies of a conditional node
 
   std::string name = api_call.name;  // of the call that made it, or of its kernel
   CallId call = runtime().call();
@@ -46,9 +54,6 @@ struct NodeAction {
   // What must still exist at each launch.
   std::vector<std::uint64_t> operands;
   std::vector<HostLifetime> host_memory;
-
-  // Null unless it is a child graph.
-  [[nodiscard]] Graph* child() const;
 };
 
 struct Node {
@@ -61,13 +66,15 @@ struct Node {
 
 struct Graph {
   cudaGraph_t handle = nullptr;
-  std::map<cudaGraphNode_t, Node> nodes;  // in the order in which they were added
+  std::map<cudaGraphNode_t, Node> nodes;                  // in the order in which they were added
+  std::map<Buffer*, std::optional<unsigned>> conditions;  // and the value that each launch gives them
 
   // Each node after its dependencies. Nodes on or behind a cycle are left out.
   [[nodiscard]] Nodes sorted() const;
   // Those on which nothing depends.
   [[nodiscard]] Nodes leaves() const;
-  [[nodiscard]] bool has_memory_nodes() const;
+  // Memory nodes and conditional nodes allow no clone, and only one executable graph at a time.
+  [[nodiscard]] bool can_be_copied() const;
   // Looks in child graphs too. Null if there is no such node.
   Node* find(cudaGraphNode_t node);
 };

@@ -1,6 +1,7 @@
 #include "sim/graphs/graph_launch.hpp"
 
 #include "sim/checks/wording.hpp"
+#include "sim/graphs/conditions.hpp"
 #include "sim/graphs/graph_memory.hpp"
 
 namespace warpup::sim {
@@ -32,7 +33,15 @@ class GraphIssuer {
 
  private:
   Knowledge issue(const NodeAction& action, const Knowledge& after) {
-    if (const Graph* child = action.child()) return issue(*child, after);
+    if (const auto* condition = std::get_if<Condition>(&action.parameters)) {
+      Knowledge end = after;
+      while (const Graph* body = choose_body(state_, action, end)) {
+        end = issue(*body, end);
+        if (condition->kind != Condition::loop) break;
+      }
+      return end;
+    }
+    if (!action.graphs.empty()) return issue(*action.graphs.front(), after);
     if (!action.issue || state_.streams.fault != cudaSuccess || !has_its_memory(action)) return after;
     const StreamId stream = stream_for(after);
     order_.stream_waits(stream, after);
@@ -106,6 +115,7 @@ void launch_graph(Runtime& state, Executable& executable, StreamId stream) {
   order.stream_waits(stream, executable.last_launch);
   const Knowledge start = order.ahead_in(stream);
   state.streams.note_call(IssuedCall::Kind::bookkeeping, stream, start);
+  reset_conditions(state, executable.graph, start);
   order.stream_waits(stream, GraphIssuer(state, stream).issue(executable.graph, start));
   // An entry of its own, so that the stream outlives its branches even if it is destroyed now.
   executable.last_launch = order.append(stream);

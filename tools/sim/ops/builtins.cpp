@@ -1,4 +1,4 @@
-// Functions that the driver supplies to kernels: printf, assert, malloc and free.
+// Functions that the driver supplies to kernels: printf, assert, malloc, free and cudaGraphSetConditional.
 #include "sim/exec/grid.hpp"
 #include "sim/ops/caller.hpp"
 #include "sim/ops/opcodes.hpp"
@@ -49,11 +49,27 @@ void deallocate(Warp& warp, const CallSite& site, LaneMask lanes) {
   }
 }
 
+// The handle is the address of the condition's value.
+void set_condition(Warp& warp, const CallSite& site, LaneMask lanes) {
+  if (warp.grid().is_rehearsal()) return;
+  for (const unsigned lane : each_lane(lanes)) {
+    const Caller caller(warp, site, lane);
+    const auto value = caller.argument<std::uint32_t>(1);
+    PerLane<std::uint64_t> addresses{};
+    addresses[lane] = caller.argument<std::uint64_t>(0);
+    Access access{.kind = AccessKind::store, .bytes = sizeof value};
+    resolve(warp, addresses, lane_bit(lane), access);
+    std::memcpy(access.buffer->bytes + access.offsets[lane], &value, sizeof value);
+    access.buffer->set_states(access.offsets[lane], sizeof value, kSet);
+  }
+}
+
 }  // namespace
 
 Builtin find_builtin(std::string_view name) {
   if (name == "vprintf") return run_printf;
   if (name == "__assertfail") return fail_assertion;
+  if (name == "cudaGraphSetConditional") return set_condition;
   if (name == "malloc") return allocate;
   return name == "free" ? deallocate : nullptr;
 }

@@ -272,6 +272,34 @@ SCENARIO(node_of_a_destroyed_graph, "bad-call", "only as long as its graph") {
   expect(data.read()[0] == 10);
 }
 
+#if CUDART_VERSION >= 13000
+__global__ void count_down(int* left, cudaGraphConditionalHandle more) {
+  cudaGraphSetConditional(more, --*left > 0);
+}
+
+SCENARIO(loop_condition_never_set, "uninitialized", "cudaGraphCondAssignDefault") {
+  const Array<int> data(32, 0);
+  const Array<int> left(1, 5);
+  const Stream stream;
+  Replay replay;
+  cudaGraphNodeParams loop{cudaGraphNodeTypeConditional};
+  cudaGraphConditionalHandleCreate(&loop.conditional.handle, replay.graph, 1,
+                                   fixed ? cudaGraphCondAssignDefault : 0);
+  loop.conditional.type = cudaGraphCondTypeWhile;
+  loop.conditional.size = 1;
+  cudaGraphNode_t node = nullptr;
+  cudaGraphAddNode(&node, replay.graph, nullptr, nullptr, 0, &loop);  // FAULT loop_condition_never_set
+  cudaGraph_t body = loop.conditional.phGraph_out[0];
+  cudaStreamBeginCaptureToGraph(stream.handle, body, nullptr, nullptr, 0, cudaStreamCaptureModeGlobal);
+  increase<<<1, 32, 0, stream.handle>>>(data, 1);
+  count_down<<<1, 1, 0, stream.handle>>>(left, loop.conditional.handle);
+  cudaStreamEndCapture(stream.handle, &body);
+  replay.launch();
+  replay.launch();
+  expect(data.read()[0] == 6);
+}
+#endif
+
 // CUDA orders the launches of one executable graph, whatever their streams.
 NO_MISTAKE(one_graph_in_two_streams) {
   const Array<int> data(64, 0);
