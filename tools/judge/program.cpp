@@ -93,6 +93,7 @@ ProgramRun run_program(const Program& program) {
                    .outlasts_interruption = true};
   if (std::getenv(sim::kDevicesVariable) == nullptr)
     job.environment[sim::kDevicesVariable] = program.target().device;
+  if (std::getenv(sim::kAlignmentVariable) == nullptr) job.environment[sim::kAlignmentVariable] = "packed";
   if (program.traced) job.environment[sim::kTraceVariable] = trace_path;
   run.failure = failure_of(sandbox::run_command(command, job));
   if (program.backend == toolchain::Backend::kGpu) return run;

@@ -47,6 +47,11 @@ inline constexpr const char* kInstructionLimitVariable = "WARPUP_SIM_INSTRUCTION
 // other block can go on. Launch::held_up tells whether one had to wait for it.
 inline constexpr const char* kBlockOrderVariable = "WARPUP_SIM_BLOCK_ORDER";
 
+// "declared", the default: a shared array has only its declared alignment. "packed": it has what it would
+// have if the kernel's arrays lay end to end in any order, which is all that a program for today's compiler
+// needs.
+inline constexpr const char* kAlignmentVariable = "WARPUP_SIM_ALIGNMENT";
+
 // How much of the kernels and the library calls runs. The default is "all".
 // "sampled" is for sizes that are too large to run (exec/sample.hpp). Large buffers get no memory of their
 // own, each launch has its shape checked and a few of its blocks run, and the program is ended with status 0

@@ -66,6 +66,29 @@ has err "does not support launches from kernels"
 exits 2 "$warpup" run -rdc=true nested.cu
 has err "does not support launches from kernels"
 
+# An array without alignas is misaligned only beside one that can push it off.
+cat >tiles.cu <<'END'
+template <int kCount>
+__global__ void stage(float* out) {
+  __shared__ float other[kCount];
+  __shared__ float tile[128];
+  other[threadIdx.x] = 1;
+  reinterpret_cast<float4*>(tile)[threadIdx.x] = {};
+  __syncthreads();
+  out[threadIdx.x] = tile[threadIdx.x] + other[31 - threadIdx.x];
+}
+int main(int count, char**) {
+  float* out;
+  cudaMalloc(&out, 32 * sizeof(float));
+  (count == 1 ? stage<32> : stage<33>)<<<1, 32>>>(out);
+  cudaFree(out);
+}
+END
+exits 0 "$warpup" run tiles.cu
+exits 1 "$warpup" run tiles.cu -- odd
+has err "alignas(16)"
+exits 1 env WARPUP_SIM_ALIGNMENT=declared "$warpup" run tiles.cu
+
 # A run that is stopped from outside keeps what it has found.
 cat >endless.cu <<'END'
 #include <unistd.h>

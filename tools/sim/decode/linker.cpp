@@ -78,9 +78,10 @@ std::uint32_t Linker::shared_array(const ptx::Variable& variable) {
   if (index == arrays.size()) {
     const std::uint32_t start =
         kernel_.program.packs_shared_arrays ? packed_address(arrays, variable) : shared_address(index);
+    const std::uint32_t alignment = std::max(variable.alignment, kernel_.program.shared_alignments[symbol]);
     arrays.push_back({.symbol = symbol,
                       .name = variable_name(variable.name),
-                      .address = start + (is_dynamic ? 0 : skew_for(variable.alignment)),
+                      .address = start + (is_dynamic ? 0 : skew_for(alignment)),
                       .size = variable.bytes,
                       .is_dynamic = is_dynamic});
     arrays.back().address += skew_beside_boxes(kernel_.syntax(), variable);

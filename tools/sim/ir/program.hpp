@@ -33,6 +33,7 @@ struct Program {
   std::map<const ptx::Function*, Function> functions;
   std::map<std::uint64_t, const Function*> pointed_to;  // by the value of a pointer to them
   std::vector<SharedArray> shared_arrays;
+  std::map<std::string_view, std::uint32_t> shared_alignments;  // by symbol, beyond what is declared
   // Code is cut into stretches that run straight through. These are the statements in each.
   std::vector<InstructionCounts> stretches;
   std::set<std::string> toolkit_headers;

@@ -1,5 +1,7 @@
 #include "sim/runtime/linking.hpp"
 
+#include <numeric>
+
 #include "sim/decode/linker.hpp"
 #include "sim/ops/opcodes.hpp"
 
@@ -17,6 +19,22 @@ std::unique_ptr<Kernel> link_kernel(Machine& machine, Module& module, const ptx:
   Linker linker(*kernel, machine.places, instruction_set());
   kernel->program.entry = &linker.link({.module = &module, .function = &syntax});
   return kernel;
+}
+
+void pack_shared_arrays(Machine& machine, Module& module, Kernel& kernel) {
+  Program packed;
+  for (const SharedArray& array : kernel.shared_arrays()) {
+    std::uint32_t alignment = kWidestAccess;
+    for (const SharedArray& other : kernel.shared_arrays()) {
+      if (&other != &array) alignment = static_cast<std::uint32_t>(std::gcd(alignment, other.size));
+    }
+    if (array.address % alignment != 0) packed.shared_alignments[array.symbol] = alignment;
+  }
+  if (packed.shared_alignments.empty()) return;
+  // The addresses are part of the code, and only linking it shows which arrays it uses.
+  kernel.program = std::move(packed);
+  Linker linker(kernel, machine.places, instruction_set());
+  kernel.program.entry = &linker.link({.module = &module, .function = &kernel.syntax()});
 }
 
 void link_function_pointers(Machine& machine, Kernel& kernel, bool is_unoptimised) {

@@ -96,12 +96,14 @@ ptx::KernelResources Registry::resources_of(std::string_view kernel) {
 void Registry::load_kernel(Entry& entry, const ptx::Function& syntax) {
   Source& source = *entry.source;
   entry.kernel = link_kernel(machine_, *source.module, syntax, resources_of(syntax.name));
+  if (settings_.packs_arrays) pack_shared_arrays(machine_, *source.module, *entry.kernel);
   if (!entry.kernel->has_own_code()) return;
   if (std::ranges::none_of(source.linked, [](const Source* part) { return part->unoptimised != nullptr; }))
     find_unoptimised_builds(source);
   if (const ptx::Function* twin =
           source.unoptimised ? source.unoptimised->find_function(entry.name) : nullptr) {
     entry.unoptimised = link_kernel(machine_, *source.unoptimised, *twin, {});
+    if (settings_.packs_arrays) pack_shared_arrays(machine_, *source.unoptimised, *entry.unoptimised);
   }
 }
 

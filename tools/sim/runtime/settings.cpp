@@ -53,6 +53,12 @@ Settings read_settings() {
     settings.stalls = order == "stalled";
     return settings.scrambles || settings.stalls || order == "in-order";
   });
+  read_variable(kAlignmentVariable, [&](std::istream& in) {
+    std::string alignment;
+    in >> alignment;
+    settings.packs_arrays = alignment == "packed";
+    return settings.packs_arrays || alignment == "declared";
+  });
   read_variable(kKernelsVariable, [&](std::istream& in) {
     std::string share;
     in >> share;

@@ -21,6 +21,7 @@ struct Settings {
   int failing_error = 0;
   bool scrambles = false;
   bool stalls = false;
+  bool packs_arrays = false;
   Kernels kernels = Kernels::all;
   std::uint64_t instruction_limit = std::numeric_limits<std::uint64_t>::max();
 };
