@@ -24,6 +24,9 @@ class Poll {
     constexpr unsigned kMostRefusals = 100;
     constexpr unsigned kRefusalsPerSleep = 33;
     constexpr unsigned kMostAdditions = 64;
+    // How long the whole program may sleep between queries, before a sleep counts for many of them. A loop
+    // that sleeps would otherwise run out of time.
+    static double patience = 0.5;  // seconds
     if (order.host_knows(work)) return true;
     if (order.host_knows(asked_)) additions_ = 0;
     rusage usage{};
@@ -35,16 +38,12 @@ class Poll {
       refusals_ = 1;
       return ++additions_ > kMostAdditions;
     }
-    if (has_slept) patience_ -= pause.count();
-    refusals_ += has_slept && patience_ < 0 ? kRefusalsPerSleep : 1;
+    if (has_slept) patience -= pause.count();
+    refusals_ += has_slept && patience < 0 ? kRefusalsPerSleep : 1;
     return refusals_ > kMostRefusals;
   }
 
  private:
-  // How long the whole program may sleep between queries, before a sleep counts for many of them. A loop that
-  // sleeps would otherwise run out of time.
-  static inline double patience_ = 0.5;  // seconds
-
   Knowledge asked_;
   std::chrono::steady_clock::time_point asked_at_;
   unsigned refusals_ = 0;
