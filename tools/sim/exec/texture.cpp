@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace warpup::sim {
 namespace {
@@ -116,7 +117,7 @@ Taps taps_of(const Texture& texture, const Lookup& lookup) {
     const Image& memory = texture.levels.front();
     const std::uint64_t address = memory.address + (std::uint64_t{lookup.index} * texture.format.bytes());
     result.taps[0] = {address, kFullWeight};
-    result.count = lookup.index < memory.size[0] ? 1 : 0;
+    result.count = std::cmp_less(lookup.index, memory.size[0]) ? 1 : 0;
     return result;
   }
   const float asked =

@@ -34,7 +34,7 @@ void give_plain_edges(cudaGraphEdgeData* edges, const std::size_t* count) {
 void change_edges(Runtime& state, cudaGraph_t handle, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
                   std::size_t count, bool adds) {
   Graph& graph = *Graphs::all().graph(state, handle);
-  require(count == 0 || (from != nullptr && to != nullptr));
+  if (count != 0 && (from == nullptr || to == nullptr)) throw ApiError(cudaErrorInvalidValue);
   for (std::size_t i = 0; i < count; ++i) {
     const Nodes ends{from[i], to[i]};
     dependencies_in(state, graph, ends.data(), ends.size());

@@ -118,9 +118,10 @@ std::shared_ptr<Graph> Graphs::graph(Runtime& state, cudaGraph_t handle) {
 }
 
 Graph& Graphs::owner_of(Runtime& state, cudaGraphNode_t handle) {
-  for (auto entry = graphs_.rbegin(); entry != graphs_.rend(); ++entry) {
-    if (entry->second->nodes.contains(handle)) return *entry->second;
-  }
+  const auto newest = std::ranges::find_if(graphs_.rbegin(), graphs_.rend(), [&](const auto& entry) {
+    return entry.second->nodes.contains(handle);
+  });
+  if (newest != graphs_.rend()) return *newest->second;
   refuse_missing(state, "a node",
                  "A node's handle lasts only as long as its graph. To update an executable graph node by "
                  "node, keep the graph that it was instantiated from.");

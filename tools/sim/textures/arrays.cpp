@@ -77,7 +77,7 @@ void check_extent(Runtime& state, const cudaExtent& extent, unsigned flags) {
     return fits(extent.width, limits[0]) && fits(extent.height, limits[1]) && fits(extent.depth, limits[2]);
   };
   const std::array<int, 3> limits = limits_of(geometry, device);
-  if (!fits_all(limits) && !(geometry == Geometry::d3 && fits_all(std::to_array(device.maxTexture3DAlt))))
+  if (!fits_all(limits) && (geometry != Geometry::d3 || !fits_all(std::to_array(device.maxTexture3DAlt))))
     refuse(text("This kind of array has at least 1 element each way, and at most ", limits[0], " x ",
                 limits[1], " x ", limits[2], '.'));
   if (geometry >= Geometry::cubemap && (extent.width != extent.height || extent.depth % 6 != 0))
@@ -159,23 +159,23 @@ cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChan
 cudaError_t cudaMallocArray(cudaArray_t* array, const cudaChannelFormatDesc* description, std::size_t width,
                             std::size_t height, unsigned flags) {
   return api("cudaMallocArray", [&](Runtime& state) {
-    require(array != nullptr);
-    *array = create_array(state, description, {width, height, 0}, flags);
+    auto& handle = pointee(array);
+    handle = create_array(state, description, {width, height, 0}, flags);
   });
 }
 
 cudaError_t cudaMalloc3DArray(cudaArray_t* array, const cudaChannelFormatDesc* description, cudaExtent extent,
                               unsigned flags) {
   return api("cudaMalloc3DArray", [&](Runtime& state) {
-    require(array != nullptr);
-    *array = create_array(state, description, extent, flags);
+    auto& handle = pointee(array);
+    handle = create_array(state, description, extent, flags);
   });
 }
 
 cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t* array, const cudaChannelFormatDesc* description,
                                      cudaExtent extent, unsigned count, unsigned flags) {
   return api("cudaMallocMipmappedArray", [&](Runtime& state) {
-    require(array != nullptr);
+    auto& handle = pointee(array);
     const bool depth_shrinks = geometry_of(extent, flags) == Geometry::d3;
     const auto most = static_cast<unsigned>(
         std::bit_width(std::max({extent.width, extent.height, depth_shrinks ? extent.depth : 1})));
@@ -185,8 +185,8 @@ cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t* array, const cudaChan
       levels.push_back(create_array(state, description, extent, flags, true));
       extent = {half(extent.width), half(extent.height), depth_shrinks ? half(extent.depth) : extent.depth};
     }
-    *array = std::bit_cast<cudaMipmappedArray_t>(++arrays().last_handle);
-    arrays().mipmapped[*array] = levels;
+    handle = std::bit_cast<cudaMipmappedArray_t>(++arrays().last_handle);
+    arrays().mipmapped[handle] = levels;
   });
 }
 

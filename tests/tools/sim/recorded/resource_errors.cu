@@ -283,6 +283,7 @@ void record_graphs() {
   SHOW_ERROR(cudaGraphAddMemFreeNode(&node, graph, &fill, 1, allocation.dptr));
   SHOW_ERROR(cudaGraphAddMemFreeNode(&node, graph, &fill, 1, allocation.dptr));
   SHOW_ERROR(cudaGraphDestroyNode(node));
+  // NOLINTNEXTLINE(readability-suspicious-call-argument)
   SHOW_ERROR(cudaGraphAddChildGraphNode(&node, parent, nullptr, 0, graph));
   cudaGraphInstantiate(&executable, graph);
   cudaGraphLaunch(executable, nullptr);

@@ -9,7 +9,18 @@
 
 namespace {
 
-enum Geometry { k1D, k2D, k3D, k1DLayered, k2DLayered, kCube, kCubeLayered, kGather, kFetch, kLevel };
+enum Geometry : std::uint8_t {
+  k1D,
+  k2D,
+  k3D,
+  k1DLayered,
+  k2DLayered,
+  kCube,
+  kCubeLayered,
+  kGather,
+  kFetch,
+  kLevel
+};
 
 constexpr int kSamples = 512;
 
@@ -38,6 +49,7 @@ __global__ void sample(cudaTextureObject_t texture, Geometry geometry, const flo
   results[global_id()] = fetch<T>(texture, geometry, at[global_id()]);
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): the assembly writes the results
 __global__ void query(cudaTextureObject_t texture, cudaSurfaceObject_t surface, int* results) {
   asm("txq.width.b32 %0, [%1];" : "=r"(results[0]) : "l"(texture));
   asm("txq.height.b32 %0, [%1];" : "=r"(results[1]) : "l"(texture));
@@ -55,6 +67,7 @@ std::vector<float4> coordinates(float size) {
            1024;
   };
   std::vector<float4> all;
+  all.reserve(kSamples);
   for (int i = 0; i < kSamples; ++i)
     all.push_back({one(i), one(i), one(i), static_cast<float>(random.between(-16, 64)) / 16});
   return all;
@@ -211,7 +224,7 @@ __global__ void read_surfaces(cudaSurfaceObject_t line, cudaSurfaceObject_t plan
   const int x = static_cast<int>(threadIdx.x) - 1;
   const int y = static_cast<int>(threadIdx.y) - 1;
   const int z = static_cast<int>(threadIdx.z) - 1;
-  const ushort2 pair = surf2Dread<ushort2>(plane, 4 * x, y, kMode);
+  const auto pair = surf2Dread<ushort2>(plane, 4 * x, y, kMode);
   results[(threadIdx.z * 8 + threadIdx.y) * 8 + threadIdx.x] = {
       surf1Dread<unsigned char>(line, x, kMode), pair.x - pair.y,
       static_cast<int>(surf3Dread<long long>(volume, 8 * x, y, z, kMode) >> 16),

@@ -9,7 +9,7 @@ constexpr int kSide = 8;
 constexpr std::size_t kRowBytes = kSide * sizeof(float);
 
 __global__ void blur(cudaTextureObject_t texture, float* out, float offset = 0.5) {
-  const float value = tex2D<float>(texture, threadIdx.x + offset, threadIdx.y + offset);  // FAULT texture_*
+  const auto value = tex2D<float>(texture, threadIdx.x + offset, threadIdx.y + offset);  // FAULT texture_*
   out[threadIdx.y * kSide + threadIdx.x] = value;
 }
 
