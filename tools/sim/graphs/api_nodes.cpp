@@ -99,7 +99,8 @@ cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t executable, cudaGra
 
 cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodeParams* parameters) {
   return api("cudaGraphKernelNodeGetParams", [&](Runtime& state) {
-    const LaunchRequest& request = request_of(NodeRef{node}.find(state, cudaGraphNodeTypeKernel));
+    const NodeRef reference{node};
+    const LaunchRequest& request = request_of(reference.find(state, cudaGraphNodeTypeKernel));
     pointee(parameters) = {const_cast<void*>(request.kernel),           request.grid,      request.block,
                            static_cast<unsigned>(request.shared_bytes), request.arguments, nullptr};
   });
