@@ -24,6 +24,7 @@ bool is_settled(const Student& student) {
 // undo a later file. Only where a download has changed in place is an earlier answer taken to be back.
 bool is_superseded(const Answer& fresh, const Answer& kept, const Download& download) {
   if (download.has_one_owner || fresh.job == kept.job) return false;
+  if (!kept.attempt.empty() && fresh.attempt > kept.attempt) return false;  // the LMS says that it is later
   const auto before = kept.by_download.find(download.path);
   return before != kept.by_download.end() ? before->second == fresh.job : kept.replaced.contains(fresh.job);
 }

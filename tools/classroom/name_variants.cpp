@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "classroom/words.hpp"
+#include "toolchain/text.hpp"
 
 namespace warpup::classroom {
 namespace {
@@ -54,6 +55,7 @@ constexpr auto kNicknames = std::to_array<std::string_view>({
     "richard dick rick ricky",
     "robert bob bobby",
     "sara sally sadie",
+    "stephen steve stevie",
     "susan sue suzy",
     "theodor ted teddy",
     "thomas tommy",
@@ -84,10 +86,23 @@ bool is_contraction(const std::string& word, const std::string& full) {
   return word.front() == full.front() && found == word.size();
 }
 
+bool is_vowel(char letter) { return std::string_view("aeiouy").find(letter) != std::string::npos; }
+
+// Danny for Daniel.
+bool is_diminutive(std::string word, const std::string& full) {
+  constexpr int kFewestInCommon = 3;
+  const std::size_t length = word.size();
+  if (word.ends_with("ie")) word.pop_back();
+  if (word.ends_with('y') || word.ends_with('i') || word.ends_with('o')) word.pop_back();
+  if (word.size() > 1 && word.back() == word[word.size() - 2]) word.pop_back();
+  return word.size() < length && letters_in(word) >= kFewestInCommon && full.starts_with(word);
+}
+
 // The same for Mohamed and Muhammad, and for Catherine and Kathryn.
 std::string sounds_of(std::string word) {
-  std::erase_if(word,
-                [](char letter) { return std::string_view("aeiouy").find(letter) != std::string::npos; });
+  if (word.starts_with('y')) word.front() = 'j';
+  word = toolchain::replace_all(toolchain::replace_all(word, "ph", "f"), "x", "ks");
+  std::erase_if(word, is_vowel);
   std::ranges::replace(word, 'c', 'k');
   std::ranges::replace(word, 'z', 's');
   std::ranges::replace(word, 'w', 'v');
@@ -99,16 +114,15 @@ bool is_short_for(const std::string& word, const std::string& full) {
   constexpr int kMostInitials = 2;
   if (full.starts_with(word) || is_nickname(word, full)) return true;
   if (word.size() <= kMostInitials) return word.front() == full.front();
-  return full.find(word) != std::string::npos || is_contraction(word, full);
+  return full.find(word) != std::string::npos || is_contraction(word, full) || is_diminutive(word, full);
 }
 
 }  // namespace
 
 bool may_stand_for(const std::string& one, const std::string& other) {
   constexpr int kFewestInCommon = 3;
-  const std::string_view same_start(one.begin(), std::ranges::mismatch(one, other).in1);
   const std::string sounds = sounds_of(one);
-  return is_short_for(one, other) || is_short_for(other, one) || letters_in(same_start) >= kFewestInCommon ||
+  return is_short_for(one, other) || is_short_for(other, one) ||
          (letters_in(sounds) >= kFewestInCommon && sounds == sounds_of(other));
 }
 

@@ -69,6 +69,9 @@ TEST(Names, NeedMoreThanOneWordInCommon) {
                                                    {"T. Smith", "Ann Smith"},
                                                    {"Alice Smith", "Ann Smith"},
                                                    {"Tim Smith", "Tom Smith"},
+                                                   {"Mark Lopez", "Maria Lopez"},
+                                                   {"Sam Marsh", "Sam Martin"},
+                                                   {"Christina Lee", "Christopher Lee"},
                                                    {"Tom Jones", "Tom Smith"},
                                                    {"Tom van Dijk", "van Dijk, Ann"},
                                                    {"Tom J. Smith", "Ann J. Smith"},
@@ -80,6 +83,8 @@ TEST(Names, NeedMoreThanOneWordInCommon) {
 
 TEST(Names, MayBeShortFormsAndOtherSpellings) {
   for (const auto& [written, enrolled] : NamePairs{{"Tom Smith", "Thomas Smith"},
+                                                   {"Yusuf Ali", "Yousef Ali"},
+                                                   {"Danny Wu", "Daniel Wu"},
                                                    {"Bob Smith", "Smith, Robert"},
                                                    {"William Smith", "Bill Smith"},
                                                    {"Liz Smith", "Elizabeth Smith"},

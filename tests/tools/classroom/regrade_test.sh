@@ -111,6 +111,18 @@ has err '1001 (Sample, A) keeps the later answer to 02a'
 regrade 0 term/s_a && has out '1001 (Sample, A): 10 of 10 -> 0 of 10'
 regrade 0 s_a && has out '1001 (Sample, A): 0 of 10 -> 10 of 10'
 
+# A later attempt counts, also when it brings back an earlier file.
+(
+  mkdir attempts && cd attempts || exit
+  day=0
+  for answer in right skeleton right; do
+    ((++day))
+    mkdir "day$day" && cp "../$answer.cu" "day$day/Lab_alice_attempt_2026-03-0$day-10-00-00_$file"
+    "$warpup" grade "day$day" --out graded --only 02a --seed 987654321 >/dev/null 2>&1
+  done
+)
+has attempts/graded/grades.csv 'graded,10,10'
+
 # Whatever the instructor has edited is set aside, and nothing else is.
 [[ -z $(find graded -name '*.bak') ]] || fail "a backup of a file that nobody edited"
 echo 'an oral exam' | tee -a graded/grades.csv >>graded/feedback/1002.html
