@@ -118,6 +118,11 @@ void explain_arch(const std::string& needed, const Recipe& recipe, sim::Finding&
 sim::Finding error_in(const std::string& messages, const Recipe& recipe, Compiled& compiled) {
   sim::Finding error = compile_error(demangled(messages), compiled.source);
   compiled.launches_from_kernels = mentions(error.title, "requires separate compilation mode");
+  if (mentions(error.title, "too much shared data")) {
+    error.cause =
+        "A kernel's __shared__ arrays can have 48 KiB in all. More must be dynamic shared memory, "
+        "which cudaFuncSetAttribute has to allow.";
+  }
   if (recipe.confined) return error;
   if (compiled.launches_from_kernels || mentions(error.title, "Unresolved extern function")) {
     error.cause = "Device code that calls a function of another file, or launches a kernel, needs -rdc=true.";

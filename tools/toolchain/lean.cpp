@@ -29,7 +29,10 @@ bool uses_standard_library(std::string_view line) {
 bool looks_like_cpp20(std::string_view text) {
   constexpr std::array kSigns{"std::ranges", "std::views", "<span>",    "<numbers>", "<bit>",
                               "<concepts>",  "std::ssize", "consteval", "<=>"};
-  if (std::ranges::any_of(kSigns, [&](const char* sign) { return mentions(text, sign); })) return true;
+  for (const std::string_view line : lines_of(text)) {
+    const std::string_view code = line.substr(0, line.find("//"));
+    if (std::ranges::any_of(kSigns, [&](const char* sign) { return mentions(code, sign); })) return true;
+  }
   return std::ranges::any_of(fs::directory_iterator(common_include_dir()), [&](const fs::path& header) {
     return mentions(text, "#include \"" + header.filename().string()) &&
            looks_like_cpp20(sandbox::read_file(header));

@@ -70,7 +70,7 @@ TEST_F(Lessons, AnExerciseMayNameItsArchitecture) {
   EXPECT_EQ(newest_target(load()).arch(), "sm_80");
   EXPECT_EQ(complaint(lesson_with({"01a_x.cu"}) + "arch = 'sm_35'\n"),
             "/lessons/01-a/lesson.toml: the architecture `sm_35` is not supported; choose one of sm_75, "
-            "sm_80, sm_86, sm_89, sm_90");
+            "sm_80, sm_86, sm_89, sm_90, sm_90a");
 }
 
 TEST_F(Lessons, SelectsByWhatOneWouldType) {

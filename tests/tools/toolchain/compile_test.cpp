@@ -62,7 +62,7 @@ TEST(Lean, LeavesOutTheStandardLibraryOnlyWhereItIsNotNamed) {
   EXPECT_EQ(flags_for("std::size_t n = std::min(1, 2);\n"), Words{});
   EXPECT_EQ(flags_for("using namespace std;\n"), Words{});
   EXPECT_EQ(flags_for("#include <thrust/sort.h>\n"), std::nullopt);
-  EXPECT_EQ(lean_flags({"-std=c++20"}, "std::vector<int> v;\n"), Words{"-std=c++17"});
+  EXPECT_EQ(lean_flags({"-std=c++20"}, "std::vector<int> v;  // no std::ranges\n"), Words{"-std=c++17"});
   EXPECT_EQ(lean_flags({"-std=c++20"}, "std::ranges::sort(v);\n"), Words{"-std=c++20"});
   EXPECT_EQ(flags_for("#if __cplusplus > 201703\n"), std::nullopt);
   EXPECT_EQ(flags_for("#ifdef __CUDACC_EXTENDED_LAMBDA__\n"), std::nullopt);
@@ -134,7 +134,7 @@ TEST_F(Compile, RefusesWhatNoGpuWouldTake) {
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "too much shared data", error.title);
   EXPECT_EQ(error.title.find("_Z"), std::string::npos);
   EXPECT_EQ(error.locations.at(0).line, 1);
-  EXPECT_EQ(error.cause, "");
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "48 KiB", error.cause);
 }
 
 TEST_F(Compile, SaysWhichArchitectureAnAnswerNeeds) {
