@@ -1,6 +1,5 @@
 // Small programs for controls_test.cpp, chosen by the first argument. They run only on the simulator.
 #include <cusparse.h>
-#include <mma.h>
 
 #include <string>
 
@@ -29,10 +28,8 @@ __global__ void count_up(unsigned* total) {
   for (;;) ++*total;
 }
 
-__global__ void use_tensor_cores(float* out, bool reached) {
-  nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float> tile;
-  nvcuda::wmma::fill_fragment(tile, 0);
-  if (reached) nvcuda::wmma::store_matrix_sync(out, tile, 16, nvcuda::wmma::mem_row_major);
+__global__ void use_video_instruction(int* out, bool reached) {
+  if (reached) asm volatile("vmad.s32.s32.s32 %0, %0, %0, %0;" : "+r"(*out));
 }
 
 __global__ void measured(const float* in, float* out, int* count) {
@@ -123,15 +120,15 @@ void launch_once() {
 }  // namespace
 
 int main(int /*argc*/, char** argv) {
-  cudaGraph_t graph = nullptr;
+  cudaIpcMemHandle_t handle{};
   cusparseSpSVDescr_t solver = nullptr;
   const std::string name = argv[1];
   if (name == "devices") list_devices();
   if (name == "allocate") allocate_thrice();
   if (name == "endless") count_up<<<1, 1>>>(Array<unsigned>(1, 0));
-  if (name == "tensor" || name == "tensor-unreached")
-    use_tensor_cores<<<1, 32>>>(Array<float>(256), name == "tensor");
-  if (name == "graph") cudaGraphCreate(&graph, 0);
+  if (name == "video" || name == "video-unreached")
+    use_video_instruction<<<1, 1>>>(Array<int>(1, 0), name == "video");
+  if (name == "ipc") cudaIpcGetMemHandle(&handle, Array<int>(1));
   if (name == "sparse-solve") cusparseSpSV_createDescr(&solver);
   if (name == "measure") measure();
   if (name == "shared-atomics") count_at_strides();

@@ -104,18 +104,18 @@ TEST(BlockOrder, MustBeAKnownOne) {
 }
 
 TEST(Unsupported, IsAnErrorThatNamesTheInstructionOrCall) {
-  const auto [outcome, report] = on_simulator("controls", {"tensor"});
+  const auto [outcome, report] = on_simulator("controls", {"video"});
   EXPECT_EQ(outcome.status, sim::kGaveUpStatus);
-  EXPECT_TRUE(report.error.starts_with("the simulator does not support the instruction wmma.store"))
+  EXPECT_TRUE(report.error.starts_with("the simulator does not support the instruction vmad"))
       << report.error;
-  EXPECT_EQ(on_simulator("controls", {"graph"}).report.error,
-            "the simulator does not support cudaGraphCreate");
+  EXPECT_EQ(on_simulator("controls", {"ipc"}).report.error,
+            "the simulator does not support cudaIpcGetMemHandle");
   EXPECT_EQ(on_simulator("controls", {"sparse-solve"}).report.error,
             "the simulator does not support cusparseSpSV_createDescr");
 }
 
 TEST(Unsupported, DoesNotMatterIfItNeverRuns) {
-  EXPECT_EQ(describe(on_simulator("controls", {"tensor-unreached"}).report), "");
+  EXPECT_EQ(describe(on_simulator("controls", {"video-unreached"}).report), "");
 }
 
 TEST(Rehearsal, LeavesNoTrace) {

@@ -130,11 +130,21 @@ void Coverage::note_library_call() {
 
 void Coverage::skip_download(Runtime& state, const Rectangle& to, const Rectangle& from) {
   const bool is_up_to_date = state.streams.run_what_can_run(state.streams.order.everything());
+  constexpr int kMostDownloads = 4096;
   bool has_device_array = false;
-  for (const Array& array : arrays_) {
+  for (Array& array : arrays_) {
     has_device_array |= array.buffer != nullptr;
-    if (is_up_to_date && array.reached > 0 && to.address - array.address < array.bytes)
-      check(state, array, to.width * to.rows);
+    if (to.address - array.address >= array.bytes) continue;
+    array.bytes_downloaded += to.width * to.rows;
+    array.lowest_download = std::min(array.lowest_download, to.address);
+    array.downloads_end = std::max(array.downloads_end, to.address + to.extent());
+    array.is_downloaded = true;
+    // The same bytes may come twice.
+    if (is_up_to_date && array.reached > 0)
+      check(state, array, std::min(array.bytes_downloaded, array.downloads_end - array.lowest_download));
+    lacks_results_ = true;
+    if (++downloads_ > kMostDownloads) end_sampled_run();
+    return;
   }
   if (!has_device_array || std::exchange(lacks_results_, true)) end_sampled_run();
   note_copy(to, from);
@@ -144,6 +154,8 @@ void Coverage::check_arrays(Runtime& state) const {
   for (const Array& array : arrays_) {
     if (array.buffer != nullptr) check(state, array, array.bytes);
     if (array.buffer == nullptr && !array.is_downloaded) check(state, {.is_written = true}, array.bytes);
+    if (array.bytes_downloaded > 0)
+      check(state, {.is_written = true, .reached = static_cast<double>(array.bytes_downloaded)}, array.bytes);
     if (array.fan_in) check_fan_in(state, array, *array.fan_in);
   }
 }
@@ -171,10 +183,13 @@ void Coverage::check(Runtime& state, const Array& array, std::uint64_t bytes) {
       .title = text("part of ", name, " is never ", array.is_written ? "written" : "read"),
       .detail = array.buffer != nullptr ? "No kernel or copy comes to it." : "Nothing is copied back.",
       .cause = "Look for a limit on the size, or a size that overflows 32 bits. Compute it in std::size_t."};
+  if (array.buffer == nullptr && array.reached > 0)
+    finding.detail = text("Only ", static_cast<std::uint64_t>(array.reached), " of its ", bytes,
+                          " bytes are copied back.");
   if (launch.call != kNoCall) {
-    finding.detail = text("With ", volume(launch.grid), " blocks of ", volume(launch.block),
-                          " threads, the answer ", array.is_written ? "writes" : "reads", " at most ",
-                          static_cast<std::uint64_t>(array.reached), " of its ", bytes, " bytes.");
+    finding.detail =
+        text("With ", volume(launch.grid), " blocks of ", volume(launch.block), " threads, the answer ",
+             array.is_written ? "writes" : "reads", " fewer than ", bytes, " of its bytes.");
     finding.cause =
         "The grid is too small for what each thread does. Is its size capped, or computed in a float, which "
         "is exact only up to 2^24? Launch enough blocks, or give the kernel a grid-stride loop.";

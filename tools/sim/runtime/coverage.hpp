@@ -2,6 +2,7 @@
 // there, but a grid whose threads cannot move as many bytes as an array has must leave some of it out.
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <span>
 #include <vector>
@@ -24,8 +25,8 @@ class Coverage {
   void note_copy(const Rectangle& to, const Rectangle& from);
   void note_library_call();
 
-  // Ends the run, unless there are device arrays to check. Then the host goes on without the data, which
-  // shows whether it has any more work for the device.
+  // Ends the run, unless there are device arrays to check or the download goes into a named array. Then the
+  // host goes on without the data, which shows whether it has any more work for the device.
   void skip_download(Runtime& state, const Rectangle& to, const Rectangle& from);
 
   // From then on, nothing that the host does is evidence of a bug.
@@ -45,6 +46,9 @@ class Coverage {
     LaunchShape main_launch;
     std::optional<FanIn> fan_in;
     bool is_downloaded = false;
+    std::uint64_t bytes_downloaded = 0;  // straight into an array on the host, within these bounds
+    std::uint64_t lowest_download = std::numeric_limits<std::uint64_t>::max();
+    std::uint64_t downloads_end = 0;
   };
 
   static void check(Runtime& state, const Array& array, std::uint64_t bytes);
@@ -52,6 +56,7 @@ class Coverage {
 
   std::vector<Array> arrays_;
   bool lacks_results_ = false;
+  int downloads_ = 0;
 };
 
 Coverage& coverage();

@@ -172,10 +172,18 @@ Launch run(Runtime& state, Kernel& kernel, const LaunchShape& shape) {
   return record;
 }
 
+// In a sampled run, a test's host arrays cannot be written.
+bool may_reach_registered_memory(Runtime& state) {
+  return state.streams.kernels_reach_host_memory() &&
+         std::ranges::any_of(state.machine.memory.buffers(), [](const auto& entry) {
+           return entry.second.memory == Memory::registered && !entry.second.is_freed();
+         });
+}
+
 // A library's kernel is known to be right, and pads its tiles with unset values.
 void sample(Runtime& state, Registry::Entry& entry, const LaunchShape& shape,
             const Arguments& arguments) try {
-  if (coverage().lacks_results()) end_sampled_run();
+  if (coverage().lacks_results() || may_reach_registered_memory(state)) end_sampled_run();
   if (entry.unoptimised && !entry.kernel->is_library()) {
     pass_arguments(state.machine, *entry.unoptimised, arguments);
     sample_launch(state.machine, *entry.unoptimised, shape, true);
