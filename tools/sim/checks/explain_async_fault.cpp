@@ -27,6 +27,11 @@ std::string state_of(const AsyncFault& fault) {
 }
 
 std::string why_stuck(const AsyncFault& fault) {
+  if (fault.uses_pipeline) {
+    return "In a cuda::pipeline, every thread follows each producer_acquire with a producer_commit, and each "
+           "consumer_wait with a consumer_release. It can acquire only as many stages as the pipeline has "
+           "before it releases one.";
+  }
   const MbarrierCounts& counts = fault.counts;
   if (counts.bytes_expected != counts.bytes_arrived && (counts.pending == 0 || counts.bytes_expected != 0)) {
     return "The byte count is wrong, or a copy is missing. expect_tx must announce exactly the bytes, not "
@@ -44,8 +49,8 @@ std::string why_stuck(const AsyncFault& fault) {
   if (counts.pending != counts.expected || counts.bytes_arrived != 0)
     return text("The arrival count is too high, or a thread does not arrive. ", kCountRule);
   return "Nothing arrives in this phase, so the wait may name the wrong phase. An mbarrier starts in phase "
-         "0, "
-         "and the parity flips each time that the same barrier is used again. A producer's first wait for an "
+         "0, and the parity flips each time that the same barrier is used again. A producer's first wait for "
+         "an "
          "empty buffer takes parity 1, which passes at once. If the phase is right, an arrive is missing.";
 }
 

@@ -109,8 +109,11 @@ std::vector<Finding> FindingLog::findings() const {
         (work_was_refused && finding.kind == FindingKind::uninitialized) ||
         std::ranges::any_of(findings_, [&](const Finding& cause) { return explains(cause, finding); });
     if (!follows) causes.push_back(finding);
-    // The optimised build gets printf's types just as wrong, but does not show them.
-    if (!follows && only_in_debug_build_.contains(index) && finding.kind != FindingKind::bad_call)
+    // The optimised build gets printf's types just as wrong, but does not show them. And it meets the
+    // debug-build pass's accesses in place of another stream's.
+    const bool is_in_both_builds =
+        finding.kind == FindingKind::bad_call || finding.kind == FindingKind::stream_race;
+    if (!follows && only_in_debug_build_.contains(index) && !is_in_both_builds)
       causes.back().detail += kOnlyInDebugBuild;
     work_was_refused |= is_refusal(finding);
   }

@@ -51,7 +51,8 @@ std::string lane_names(LaneMask lanes) {
 }
 
 std::string capitalized(std::string sentence) {
-  if (!sentence.empty())
+  // The name of a call, such as cudaMemset, keeps its spelling.
+  if (!sentence.empty() && !sentence.starts_with("cu"))
     sentence[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(sentence[0])));
   return sentence;
 }

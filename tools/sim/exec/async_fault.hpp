@@ -53,6 +53,7 @@ struct AsyncFault {
   SiteId repeated_wait = kNoSite;  // see Mbarriers
   SiteId abandoned_wait = kNoSite;
   CallId encoded = kNoCall;    // the tensor map
+  bool uses_pipeline = false;  // the kernel has a cuda::pipeline, whose mbarriers its author never sees
   std::vector<SiteId> others;  // where other threads wait
 };
 

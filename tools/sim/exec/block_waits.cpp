@@ -83,6 +83,10 @@ void Cluster::report_deadlock() const {
   AsyncFault fault = first.mbarrier != nullptr ? first.mbarrier->fault(AsyncFault::stuck_mbarrier)
                                                : AsyncFault{.reason = AsyncFault::stuck_cluster_barrier,
                                                             .number = absent_threads()};
+  fault.uses_pipeline =
+      std::ranges::any_of(blocks_.front()->grid().kernel().program.toolkit_headers,
+                          [](const std::string& path) { return path.ends_with("/cuda/pipeline"); });
+  if (fault.uses_pipeline) fault.repeated_wait = fault.abandoned_wait = kNoSite;
   for (const Waiter& waiter : waiters) {
     const SiteId site = waiter.place.site;
     if (site != first.place.site && std::ranges::count(fault.others, site) == 0) fault.others.push_back(site);

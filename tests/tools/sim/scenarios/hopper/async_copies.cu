@@ -102,7 +102,7 @@ SCENARIO(async_source_past_end, "out-of-bounds", "read") {
   copy_vectors<<<1, 1>>>(Array<int>(8, 1), Array<int>(1), fixed ? 4 : 8);
 }
 
-__global__ void with_pipeline(const int* in, int* out) {
+__global__ void with_pipeline(const int* in, int* out, bool releases) {
   __shared__ int tiles[2][kBlock];
   auto& state = in_shared<cuda::pipeline_shared_state<cuda::thread_scope_block, 2>>();
   const auto block = cg::this_thread_block();
@@ -110,13 +110,13 @@ __global__ void with_pipeline(const int* in, int* out) {
   int sum = 0;
   for (int tile = 0, fetched = 0; tile < kTiles; ++tile) {
     for (; fetched < min(tile + 2, kTiles); ++fetched) {
-      pipeline.producer_acquire();
+      pipeline.producer_acquire();  // FAULT pipeline_never_released
       cuda::memcpy_async(block, tiles[fetched % 2], in + fetched * kBlock, sizeof tiles[0], pipeline);
       pipeline.producer_commit();
     }
     pipeline.consumer_wait();
     sum += tiles[tile % 2][mirror()];
-    pipeline.consumer_release();
+    if (releases) pipeline.consumer_release();
   }
   out[global_id()] = sum;
 }
@@ -134,10 +134,9 @@ __global__ void with_groups(const int* in, int* out) {
   out[global_id()] = sum;
 }
 
-NO_MISTAKE(toolkit_pipelines) {
-  add_tiles(with_pipeline, true);
-  add_tiles(with_groups, true);
-}
+SCENARIO(pipeline_never_released, "deadlock", "consumer_release") { add_tiles(with_pipeline, fixed, fixed); }
+
+NO_MISTAKE(copy_by_a_group) { add_tiles(with_groups, true); }
 
 struct BarrierUse {
   int count = kBlock;
