@@ -29,6 +29,15 @@ __device__ inline void read_operands(Operands& operands, unsigned a, unsigned b,
   }
 }
 
+__device__ inline void add_products(float (&sums)[kWarpTile / 16][kWarpTile / 8][4], const Operands& now) {
+#pragma unroll
+  for (int i = 0; i < kWarpTile / 16; ++i) {
+#pragma unroll
+    for (int j = 0; j < kWarpTile / 8; ++j)
+      multiply_add(sums[i][j], now.a[i], now.b[j / 2][j % 2 * 2], now.b[j / 2][(j % 2 * 2) + 1]);
+  }
+}
+
 // By way of shared memory, so that each lane stores 16 bytes at a time.
 __device__ inline void store_tile(const float (&sums)[kWarpTile / 16][kWarpTile / 8][4], char* staging,
                                   Bf16* c, int n) {
@@ -98,13 +107,7 @@ __global__ void __launch_bounds__(kThreads<kRows, kColumns>)
         __syncthreads();
         if ((tile + 1) * kDepth < k) read(operands[0], tile + 1, 0);
       }
-      const Operands& now = operands[step % 2];
-#pragma unroll
-      for (int i = 0; i < kWarpTile / 16; ++i) {
-#pragma unroll
-        for (int j = 0; j < kWarpTile / 8; ++j)
-          multiply_add(sums[i][j], now.a[i], now.b[j / 2][j % 2 * 2], now.b[j / 2][(j % 2 * 2) + 1]);
-      }
+      add_products(sums, operands[step % 2]);
       if (step == 0) fetch_a(tile + kStages - 1);
       if (step == 1) fetch_b(tile + kStages - 1);
     }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
@@ -12,6 +13,7 @@
 #include "sim/control.hpp"
 #include "sim/report/host_lines.hpp"
 #include "sim/report/report_file.hpp"
+#include "toolchain/arch_branches.hpp"
 #include "toolchain/config.hpp"
 #include "toolchain/program_link.hpp"
 
@@ -50,6 +52,20 @@ sim::Report compile_all(const Program& program, const fs::path& folder, Parts& p
   return {};
 }
 
+// On the default architecture such copies are plain ones, which would hide every bug in their waits.
+void prefer_asynchronous_copies(Program& program) {
+  constexpr int kOldestWithCopies = 80;
+  const auto has_copies = [](const fs::path& file) {
+    return toolchain::includes_asynchronous_copies(sandbox::read_file(file));
+  };
+  if (program.build.target || program.build.is_native || program.backend == toolchain::Backend::kGpu ||
+      std::getenv(sim::kDevicesVariable) != nullptr || std::ranges::none_of(program.files, has_copies))
+    return;
+  program.build.target = toolchain::target_for(kOldestWithCopies);
+  program.build.note =
+      "the program uses asynchronous copies or barriers, so it is compiled for " + program.target().arch();
+}
+
 bool is_interruption(int signal) { return signal == SIGINT || signal == SIGTERM || signal == SIGHUP; }
 
 std::string failure_of(const sandbox::Outcome& outcome) {
@@ -69,7 +85,8 @@ toolchain::Target Program::target() const {
                                    : toolchain::all_targets().back().capability);
 }
 
-ProgramRun run_program(const Program& program) {
+ProgramRun run_program(Program program) {
+  prefer_asynchronous_copies(program);
   if (!program.build.note.empty()) fmt::print(stderr, "warpup: {}\n", program.build.note);
   if (program.backend == toolchain::Backend::kGpu) toolchain::require_gpu_for(program.target());
   const sandbox::ScratchFolder scratch;

@@ -30,6 +30,6 @@ struct ProgramRun {
 };
 
 // The program shares this process's input and output, and the compiler's warnings go to standard error.
-ProgramRun run_program(const Program& program);
+ProgramRun run_program(Program program);
 
 }  // namespace warpup::judge

@@ -39,12 +39,17 @@ std::set<int> capabilities_in(std::string_view source) {
 
 }  // namespace
 
+bool includes_asynchronous_copies(std::string_view source) {
+  return std::ranges::any_of(lines_of(source), [](std::string_view line) {
+    line = line.substr(0, line.find("//"));
+    return mentions(line, "include") && (mentions(line, "cuda") || mentions(line, "cooperative_groups")) &&
+           mentions_any(line, kHeaders);
+  });
+}
+
 std::vector<Target> targets_with_other_code(std::string_view source, const Target& own) {
   const bool has_conditions = mentions_any(source, kConditions);
-  const bool has_header = std::ranges::any_of(lines_of(source), [](std::string_view line) {
-    return mentions(line, "include") && mentions_any(line.substr(0, line.find("//")), kHeaders);
-  });
-  if (!has_conditions && !has_header) return {};
+  if (!has_conditions && !includes_asynchronous_copies(source)) return {};
 
   const std::set<int> named = has_conditions ? capabilities_in(source) : std::set<int>{};
   const bool names_specific = mentions_any(source, std::array{"_FEAT", "_SPECIFIC"});

@@ -214,6 +214,10 @@ BuildLine take_build_line(std::vector<std::string>& words) {
       add_host_flags(line, word);
       continue;
     }
+    if (word == "-dc" || word == "--device-c") {
+      set_relocatable(line, "true");
+      continue;
+    }
     if (flag == nullptr) {
       (std::ranges::count(kPassedFlags, word) > 0 ? line.compile_flags : others).push_back(word);
       continue;

@@ -66,6 +66,27 @@ has err "does not support launches from kernels"
 exits 2 "$warpup" run -rdc=true nested.cu
 has err "does not support launches from kernels"
 
+# With no architecture named, asynchronous copies get one on which they are asynchronous.
+cat >early.cu <<'END'
+#include <cuda_pipeline.h>
+__global__ void read_early(int* data) {
+  __shared__ int tile;
+  __pipeline_memcpy_async(&tile, data, sizeof tile);
+  __pipeline_commit();
+  data[1] = tile;
+}
+int main() {
+  int* data;
+  cudaMalloc(&data, 2 * sizeof(int));
+  cudaMemset(data, 0, sizeof(int));
+  read_early<<<1, 1>>>(data);
+  cudaFree(data);
+}
+END
+exits 1 "$warpup" run early.cu
+has err "compiled for sm_80"
+has err "early.cu:6"
+
 # An array without alignas is misaligned only beside one that can push it off.
 cat >tiles.cu <<'END'
 template <int kCount>
