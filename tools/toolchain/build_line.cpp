@@ -201,6 +201,20 @@ std::pair<const ValueFlag*, std::string_view> value_flag(std::string_view word) 
   return {};
 }
 
+// Returns whether the word is a flag that has no value.
+bool take_plain_flag(BuildLine& line, const std::string& word) {
+  if (std::ranges::count(kHostFlags, word) > 0) {
+    add_host_flags(line, word);
+  } else if (std::ranges::count(kPassedFlags, word) > 0) {
+    line.compile_flags.push_back(word);
+  } else if (word == "-dc" || word == "--device-c") {
+    set_relocatable(line, "true");
+  } else {
+    return std::ranges::count(kIgnoredFlags, word) > 0;
+  }
+  return true;
+}
+
 }  // namespace
 
 BuildLine take_build_line(std::vector<std::string>& words) {
@@ -209,17 +223,9 @@ BuildLine take_build_line(std::vector<std::string>& words) {
   for (std::size_t i = 0; i < words.size(); ++i) {
     const std::string& word = words[i];
     const auto [flag, name] = value_flag(word);
-    if (std::ranges::count(kIgnoredFlags, word) > 0 && name != "-Werror") continue;
-    if (std::ranges::count(kHostFlags, word) > 0) {
-      add_host_flags(line, word);
-      continue;
-    }
-    if (word == "-dc" || word == "--device-c") {
-      set_relocatable(line, "true");
-      continue;
-    }
+    if (name != "-Werror" && take_plain_flag(line, word)) continue;  // nvcc's has a value, unlike the host's
     if (flag == nullptr) {
-      (std::ranges::count(kPassedFlags, word) > 0 ? line.compile_flags : others).push_back(word);
+      others.push_back(word);
       continue;
     }
     std::string value = word.substr(name.size());

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <future>
+#include <ranges>
 #include <set>
 #include <stdexcept>
-#include <utility>
 
 #include "sandbox/process.hpp"
 #include "toolchain/config.hpp"
@@ -43,7 +43,8 @@ void set_standard(Recipe& recipe, const Words& given, std::string_view text) {
     return flag.starts_with("-std=") || flag.starts_with("--std=");
   };
   std::erase_if(recipe.flags, is_standard);  // nvcc warns of two
-  if (const auto named = std::find_if(given.rbegin(), given.rend(), is_standard); named != given.rend()) {
+  if (const auto named = std::ranges::find_if(given | std::views::reverse, is_standard);
+      named != given.rend()) {
     recipe.flags.push_back(*named);
     return;
   }
@@ -173,15 +174,16 @@ Builds run_quickest_builds(const Recipe& recipe, const Compiled& compiled) {
     return is_in_doubt(builds.optimised) ? run_builds(recipe, compiled) : std::move(builds);
   }
   Recipe other = recipe;
-  other.flags = *std::exchange(other.first_flags, std::nullopt);
-  const Builds first = run_builds(other, compiled);
+  other.flags = *recipe.first_flags;
+  Builds first = run_builds(other, compiled);
   if (is_built_cleanly(first) || first.optimised.ending == sandbox::Ending::kOutOfTime) return first;
   Builds second = run_builds(recipe, compiled);
   if (is_in_doubt(second.optimised) && !is_in_doubt(first.optimised)) second = run_builds(recipe, compiled);
   if (recipe.confined || second.optimised.succeeded()) return second;
   // A program is written in the standard in which it has fewer errors.
   if (first.optimised.succeeded()) return run_builds(other, compiled);
-  return error_count(first.optimised.errors) < error_count(second.optimised.errors) ? first : second;
+  return error_count(first.optimised.errors) < error_count(second.optimised.errors) ? std::move(first)
+                                                                                    : std::move(second);
 }
 
 std::optional<sim::Finding> build(const Recipe& recipe, Compiled& compiled) {

@@ -55,8 +55,8 @@ cudaError_t cudaMalloc(void** pointer, std::size_t bytes) {
 
 cudaError_t cudaMallocPitch(void** pointer, std::size_t* pitch, std::size_t width, std::size_t height) {
   return api("cudaMallocPitch", [&](Runtime& state) {
-    require(pitch != nullptr);
-    *pitch = allocate_rows(state, pointer, width, height);
+    std::size_t& result = pointee(pitch);
+    result = allocate_rows(state, pointer, width, height);
   });
 }
 

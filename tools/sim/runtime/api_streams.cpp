@@ -24,11 +24,12 @@ std::map<StreamId, StreamSettings>& stream_settings() {
 
 cudaError_t create_stream(const char* name, cudaStream_t* stream, unsigned flags, int priority = 0) {
   return api(name, [&](Runtime& state) {
-    require(stream != nullptr && flags <= cudaStreamNonBlocking);
+    cudaStream_t& handle = pointee(stream);
+    require(flags <= cudaStreamNonBlocking);
     const StreamId id = state.streams.order.create_stream(flags != cudaStreamNonBlocking);
     stream_settings()[id].attributes[cudaStreamAttributePriority].priority =
         std::clamp(priority, kGreatestPriority, 0);
-    *stream = std::bit_cast<cudaStream_t>(id);
+    handle = std::bit_cast<cudaStream_t>(id);
   });
 }
 
