@@ -29,7 +29,9 @@ __global__ void count_up(unsigned* total) {
 }
 
 __global__ void use_video_instruction(int* out, bool reached) {
-  if (reached) asm volatile("vmad.s32.s32.s32 %0, %0, %0, %0;" : "+r"(*out));
+  int value = *out;
+  if (reached) asm volatile("vmad.s32.s32.s32 %0, %0, %0, %0;" : "+r"(value));
+  *out = value;
 }
 
 __global__ void measured(const float* in, float* out, int* count) {

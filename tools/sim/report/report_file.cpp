@@ -137,6 +137,14 @@ bool has_sound_schedule(const Report& report) {
   });
 }
 
+// Leaves the earlier ones if this record is cut short.
+void read_findings_so_far(Reader& read, std::vector<Finding>& so_far) {
+  std::vector<Finding> findings;
+  read(findings);
+  for (Finding& finding : findings) read(finding.facts);
+  if (read.in) so_far = std::move(findings);
+}
+
 }  // namespace
 
 void write_launch(std::ostream& out, const Launch& launch) {
@@ -191,10 +199,7 @@ bool read_report_so_far(std::istream& in, Report& report) {
       read(report.launches.emplace_back());
       if (!in) report.launches.pop_back();
     } else if (record == "so-far") {
-      std::vector<Finding> findings;
-      read(findings);
-      for (Finding& finding : findings) read(finding.facts);
-      if (in) so_far = std::move(findings);
+      read_findings_so_far(read, so_far);
     } else if (record == "calls") {
       std::string name;
       read(name);

@@ -38,6 +38,7 @@ class LibraryObjects {
   void destroy(Runtime& state, const void* handle) {
     Entry& found = entry(state, handle);
     found.destroyed = state.call();
+    // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): this only frees what it holds
     found.object = {};
     std::uint64_t& live = state.live_library_objects[{found.created, &T::kKind}];
     live -= std::min<std::uint64_t>(live, 1);
