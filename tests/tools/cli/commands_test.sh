@@ -95,8 +95,8 @@ void leak() {
 int main() { Ints sums(2); leak(); }
 END
 exits 1 "$warpup" run names.cu --report report.json
-has report.json '`sums`'
-has report.json '`main`'
+has report.json "\`sums\`"
+has report.json "\`main\`"
 
 exits 1 "$warpup" run fill.cu
 has err "no file defines \`main\`"

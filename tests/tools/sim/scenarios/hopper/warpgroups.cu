@@ -11,7 +11,7 @@ constexpr int kDepth = 16;
 constexpr int kSteps = 2;
 
 // A macro, so that a finding names the line that uses it.
-#define PTX(text) asm volatile(text ::: "memory")
+#define PTX(text, ...) asm volatile(text ::__VA_ARGS__ : "memory")
 
 struct Steps {
   bool fences_proxy = true;
