@@ -248,7 +248,6 @@ TEST(FindEdgesFailure, ThrowsAndLeaksNothing) {
 
 // Just enough edge pixels for their sum to pass 2^31.
 TEST(FindEdgesCount, IsRightBeyondAnIntsSum) {
-  SIMULATOR_ONLY();
   constexpr Picture kPicture{4096, 2057, 0};
   constexpr int kPixels = kPicture.width * kPicture.height;
   describe_case(text(kPicture, ", threshold -1"), kPixels);
