@@ -112,6 +112,11 @@ void read_chunk(const SignalFile& file, std::vector<double>& stored, Slot& slot)
             0.0F);
 }
 
+// "1 chunk", "4 chunks"
+std::string counted(hsize_t count, const std::string& noun) {
+  return std::to_string(count) + ' ' + noun + (count == 1 ? "" : "s");
+}
+
 void analyse(const SignalFile& file) {
   constexpr hsize_t kChunkSamples = 1 << 22;
   constexpr hsize_t kFewestChunks = 4;
@@ -150,9 +155,8 @@ void analyse(const SignalFile& file) {
 
   result.finish();
   picture.write(kPictureFile);
-  std::printf("%s signals of %d samples, in %s chunks. Missing samples: %s.\n",
-              std::to_string(file.signals()).c_str(), n, std::to_string(chunks).c_str(),
-              std::to_string(missing).c_str());
+  std::printf("%s of %d samples, in %s. Missing samples: %s.\n", counted(file.signals(), "signal").c_str(), n,
+              counted(chunks, "chunk").c_str(), std::to_string(missing).c_str());
   std::printf("Wrote /power in %s, and %s.\n", kResultFile, kPictureFile);
 }
 
@@ -165,8 +169,10 @@ int main(int argc, char** argv) try {
   const std::string path = argc == 3 ? argv[1] : "machine.h5";
   if (argc == 1 && !std::filesystem::exists(path)) write_sample(path);
   std::error_code missing;
-  if (std::filesystem::equivalent(path, kResultFile, missing))
-    throw std::invalid_argument("the result would replace " + path + ". Rename it first");
+  for (const char* output : {kResultFile, kPictureFile}) {
+    if (std::filesystem::equivalent(path, output, missing))
+      throw std::invalid_argument("the result would replace " + path + ". Rename it first");
+  }
   analyse(SignalFile(path, argc == 3 ? argv[2] : "/vibration"));
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

@@ -106,6 +106,15 @@ inline std::string text_attribute(hid_t owner, const std::string& name) {
   return text.substr(0, text.find('\0'));
 }
 
+inline double single_number_attribute(hid_t owner, const std::string& name, double if_absent) {
+  const std::vector<double> values = number_attribute(owner, name);
+  if (values.size() > 1) {
+    throw std::runtime_error("the attribute " + name + " holds " + std::to_string(values.size()) +
+                             " numbers, but must hold one");
+  }
+  return values.empty() ? if_absent : values[0];
+}
+
 inline void set_attribute(hid_t owner, const char* name, hid_t type, double value) {
   const Hdf5Handle space(H5Screate(H5S_SCALAR));
   const Hdf5Handle attribute(H5Acreate2(owner, name, type, space.get(), H5P_DEFAULT, H5P_DEFAULT));

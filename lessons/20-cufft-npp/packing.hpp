@@ -18,10 +18,10 @@ class Packing {
     const std::string is_unsigned = is_integer ? text_attribute(dataset, "_Unsigned") : "";
     if (is_unsigned == "true" || is_unsigned == "True") wrap_ = std::ldexp(1.0, bits);
 
-    for (const double value : number_attribute(dataset, "scale_factor")) scale_ = value;
-    for (const double value : number_attribute(dataset, "add_offset")) offset_ = value;
-    for (const double value : number_attribute(dataset, "valid_min")) lowest_ = as_stored(value);
-    for (const double value : number_attribute(dataset, "valid_max")) highest_ = as_stored(value);
+    scale_ = single_number_attribute(dataset, "scale_factor", scale_);
+    offset_ = single_number_attribute(dataset, "add_offset", offset_);
+    lowest_ = as_stored(single_number_attribute(dataset, "valid_min", lowest_));
+    highest_ = as_stored(single_number_attribute(dataset, "valid_max", highest_));
     if (const std::vector<double> range = number_attribute(dataset, "valid_range"); range.size() == 2) {
       lowest_ = as_stored(range[0]);
       highest_ = as_stored(range[1]);
@@ -29,10 +29,13 @@ class Packing {
     for (const char* name : {"_FillValue", "missing_value"}) {
       for (const double value : number_attribute(dataset, name)) missing_.push_back(as_stored(value));
     }
-    constexpr double kNetcdfFloatFill = 0x1.ep122;  // about 1e37; a file need not declare it
-    missing_.push_back(kNetcdfFloatFill);
     // Every value of a byte is likely to be needed, so only an attribute can reserve one.
-    if (bits > 8) add_fill_value(dataset);
+    if (bits == 8) return;
+    add_fill_value(dataset);
+    // netCDF has marked its files with this attribute since version 4.4.1.
+    const bool is_netcdf = hdf5_check(H5Aexists_by_name(dataset, "/", "_NCProperties", H5P_DEFAULT)) > 0;
+    if (is_netcdf && number_attribute(dataset, "_FillValue").empty())
+      missing_.push_back(as_stored(netcdf_default_fill(type.get(), bits)));
   }
 
   // The measurement that a stored number stands for, or NaN if there is none.
@@ -51,7 +54,14 @@ class Packing {
     return value < 0 ? value + wrap_ : value;
   }
 
-  // What HDF5 returns for elements that were never written. netCDF sets it even without a _FillValue.
+  // What marks a gap if there is no _FillValue: the NC_FILL constants of netcdf.h, rounded to doubles.
+  static double netcdf_default_fill(hid_t type, int bits) {
+    if (H5Tget_class(type) == H5T_FLOAT) return 0x1.ep122;                    // about 1e37
+    if (H5Tget_sign(type) == H5T_SGN_NONE) return std::ldexp(1.0, bits) - 1;  // 65,535 for 16 bits
+    return 1 - std::ldexp(1.0, bits - 1);                                     // -32,767 for 16 bits
+  }
+
+  // What HDF5 returns for elements that were never written.
   // Zero is HDF5's default, and cannot be told from a measurement.
   void add_fill_value(hid_t dataset) {
     const Hdf5Handle properties(H5Dget_create_plist(dataset));

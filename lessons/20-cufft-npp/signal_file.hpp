@@ -1,6 +1,7 @@
 // A dataset of an HDF5 or netCDF-4 file, in which each row is a signal.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
@@ -33,24 +34,35 @@ inline bool is_group(hid_t file, const std::string& name) {
   return group >= 0;
 }
 
-// A line for each of the first few.
-inline std::string datasets_in(hid_t file) {
-  constexpr std::size_t kMostListed = 30;
+inline std::vector<std::string> dataset_names(hid_t file) {
   std::vector<std::string> names;
   const auto note = [](hid_t /*group*/, const char* name, const H5L_info_t* /*link*/, void* list) -> herr_t {
     static_cast<std::vector<std::string>*>(list)->emplace_back(name);
     return 0;
   };
   hdf5_check(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, note, &names));
+  std::erase_if(names, [=](const std::string& name) { return is_group(file, name); });
+  return names;
+}
+
+// A line for each of the first few.
+inline std::string datasets_in(hid_t file) {
+  constexpr std::size_t kMostListed = 30;
   std::string lines;
-  for (std::size_t listed = 0; const std::string& name : names) {
-    if (is_group(file, name)) continue;
+  for (std::size_t listed = 0; const std::string& name : dataset_names(file)) {
     if (++listed > kMostListed) return lines + "\n  ...";
     const hid_t id = H5Dopen2(file, name.c_str(), H5P_DEFAULT);
     lines +=
         "\n  /" + name + " (" + (id < 0 ? "unreadable" : shape_text(shape_of(Hdf5Handle(id).get()))) + ')';
   }
   return lines.empty() ? " none" : lines;
+}
+
+// netCDF stores each dimension as a dataset, so it renames a variable that would clash with one.
+inline std::string stored_name(hid_t file, const std::string& name) {
+  std::filesystem::path renamed(name);
+  renamed.replace_filename("_nc4_non_coord_" + renamed.filename().string());
+  return H5Lexists(file, renamed.c_str(), H5P_DEFAULT) > 0 ? renamed.string() : name;
 }
 
 inline hid_t open_signals(hid_t file, const std::string& name) {
@@ -84,6 +96,26 @@ inline std::vector<hsize_t> checked_shape(hid_t dataset, const std::string& name
   return shape;
 }
 
+// An unlimited netCDF dimension is as long as its longest variable. HDF5 does not pad the others.
+inline void require_full_length(hid_t file, hid_t dataset, const std::string& name) {
+  constexpr const char* kDimensionIds = "_Netcdf4Coordinates";
+  const std::vector<double> ids = number_attribute(dataset, kDimensionIds);
+  if (ids.empty()) return;
+  const std::vector<hsize_t> shape = shape_of(dataset);
+  std::vector<hsize_t> full = shape;
+  for (const std::string& other_name : dataset_names(file)) {
+    const Hdf5Handle other(H5Dopen2(file, other_name.c_str(), H5P_DEFAULT), "cannot open " + other_name);
+    const std::vector<double> other_ids = number_attribute(other.get(), kDimensionIds);
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      for (std::size_t j = 0; j < other_ids.size(); ++j)
+        if (ids[i] == other_ids[j]) full.at(i) = std::max(full.at(i), shape_of(other.get()).at(j));
+    }
+  }
+  if (shape == full) return;
+  throw std::runtime_error(name + " is shorter than its unlimited dimension: only " + shape_text(shape) +
+                           " of its " + shape_text(full) + " samples are stored");
+}
+
 // Compression other than gzip usually comes from a plugin, which this HDF5 may lack.
 inline void require_filters(hid_t dataset, const std::string& name) {
   const Hdf5Handle properties(H5Dget_create_plist(dataset));
@@ -103,9 +135,10 @@ class SignalFile {
  public:
   SignalFile(const std::string& path, const std::string& name)
       : file_(open_for_reading(path)),
-        dataset_(open_signals(file_.get(), name)),
+        dataset_(open_signals(file_.get(), stored_name(file_.get(), name))),
         shape_(checked_shape(dataset_.get(), name)),
         packing_(dataset_.get()) {
+    require_full_length(file_.get(), dataset_.get(), name);
     require_filters(dataset_.get(), name);
   }
 

@@ -23,9 +23,9 @@ power_is() {
   [[ $values == " $1" || $values == " $1 " ]] || fail "the power is$values, not $1"
 }
 
-# gives DATASET MISSING VALUES
+# [file=FILE] gives DATASET MISSING VALUES
 gives() {
-  "${demo[@]}" gauges.nc "$1" >said 2>&1 || fail "$1 is refused"
+  "${demo[@]}" "${file:-gauges.nc}" "$1" >said 2>&1 || fail "$1 is refused"
   grep -qF "Missing samples: $2." said || fail "$1 has $2 missing samples"
   power_is "$3"
 }
@@ -51,6 +51,18 @@ gives plain 1 '25 0 2.25 0 0 0 0 0 0 1 4 0 0 0 0'
 gives /packed 9 '25 0 2.25 0 0 0 0 0 0 1 nan nan nan nan nan'
 gives marked 4 '25 0 2.25 0 0 0 0 0 0 0 4 0 0 0 0'
 gives bytes 0 '25 0 2.25 0 0 0 0 0 0 0 4356 0 0 0 0'
+# netCDF's default fill value marks a gap, but not in bytes, nor where a _FillValue replaces it.
+for type in short ushort int uint int64 uint64; do gives "gap_$type" 1 '25 0 2.25 0 0'; done
+gives gap_ubyte 0 '16256.25 0 0 0 16256.25'
+format=%.0f gives declared 0 '0 0 0 0 1073676289'
+# Nor in plain HDF5. h5py wrote this file: f['lowest'] = numpy.int16([[-32767, 32767]])
+file=$here/plain.h5 format=%.0f gives lowest 0 '0 1073676289'
+# This variable has the name of a dimension.
+gives depth 0 '25 0 2.25 0 0'
+grep -qF '1 signal of 8 samples, in 1 chunk.' said || fail "one signal and one chunk are not singular"
+# ncgen pads every variable, so Python's netCDF4 wrote this file. Both its dimensions are unlimited.
+# It holds ones: 2 x 4 in full, 1 x 4 in few_rows and 2 x 2 in inner/few_samples.
+file=$here/uneven.nc gives full 0 '1 0 0 1 0 0'
 # Doubles that a float cannot hold: a small wave on a large mean, and one whose square is too small.
 "${demo[@]}" gauges.nc steady >said 2>&1 || fail "steady is refused"
 power_is '0 2.25 0 0' -s 0,1 -c 1,4
@@ -67,6 +79,10 @@ refuses '/moved (unreadable)' "$here/link.h5" other
 refuses 'has the shape 2 x 3 x 8, but must have two dimensions' gauges.nc cube
 refuses 'has the shape 8, but must have two dimensions' gauges.nc time
 refuses 'must have at least one signal' gauges.nc empty
+refuses 'shorter than its unlimited dimension: only 1 x 4 of its 2 x 4' "$here/uneven.nc" few_rows
+refuses 'shorter than its unlimited dimension: only 2 x 2 of its 2 x 4' "$here/uneven.nc" inner/few_samples
+refuses 'scale_factor holds 2 numbers, but must hold one' gauges.nc scales
+refuses 'add_offset holds 3 numbers, but must hold one' gauges.nc offsets
 refuses 'names holds text' gauges.nc names
 HDF5_PLUGIN_PATH=$folder refuses 'filter 32015' gauges.nc plugin
 refuses 'No such file' absent.nc plain
@@ -77,4 +93,7 @@ refuses truncated cut.nc plain
 printf 'CDF\1\0\0\0\0' >classic.nc
 refuses 'nccopy -k nc4' classic.nc plain
 refuses 'would replace ./spectra.h5' ./spectra.h5 power
+cp gauges.nc spectra.bmp
+refuses 'would replace spectra.bmp' spectra.bmp plain
+cmp -s gauges.nc spectra.bmp || fail "the picture replaces the input"
 refuses 'give a file and the name of a dataset' gauges.nc
