@@ -104,7 +104,9 @@ inline void require_full_length(hid_t file, hid_t dataset, const std::string& na
   const std::vector<hsize_t> shape = shape_of(dataset);
   std::vector<hsize_t> full = shape;
   for (const std::string& other_name : dataset_names(file)) {
-    const Hdf5Handle other(H5Dopen2(file, other_name.c_str(), H5P_DEFAULT), "cannot open " + other_name);
+    const hid_t id = H5Dopen2(file, other_name.c_str(), H5P_DEFAULT);
+    if (id < 0) continue;  // a type's name, or a broken link
+    const Hdf5Handle other(id);
     const std::vector<double> other_ids = number_attribute(other.get(), kDimensionIds);
     for (std::size_t i = 0; i < ids.size(); ++i) {
       for (std::size_t j = 0; j < other_ids.size(); ++j)
