@@ -205,8 +205,11 @@ void UnsetCheck::used_by_library(const Buffer& buffer, std::uint64_t offset, std
         .title = text("uninitialised value from ", buffer_name(buffer), ", element ", element),
         .detail = text(name, " read it before anything had written it."),
         .cause =
-            "Was all of this operand copied to the device, and do the sizes that the library was "
-            "given describe it as it is stored there? Unless beta is zero, the result is an operand too.",
+            text("Was all of this operand written, and do the sizes that the library was given describe it "
+                 "as it is stored on the device? ",
+                 name.starts_with("cublas") || name.starts_with("cusparse")
+                     ? "Unless beta is zero, the result is an operand too."
+                     : "New memory holds garbage, so padding has to be set too."),
         .locations = {machine_.places.of_call(call, "read")}};
     add_buffer_locations(finding, buffer, machine_.places);
     return finding;

@@ -114,8 +114,9 @@ void check_shape(Runtime& state, const Registry::Entry& entry, const LaunchShape
   if (is_cooperative && volume(shape.grid) > shape.resident_blocks) {
     refuse(cudaErrorCooperativeLaunchTooLarge,
            text("It asks for ", volume(shape.grid), " blocks; ", shape.resident_blocks,
-                " fit on the device at once."),
-           "All blocks of a cooperative launch must be resident together. Size the grid by occupancy.");
+                " fit at once on this device, which has ", shape.multiprocessors, " SMs."),
+           "All blocks of a cooperative launch must be resident together. GPUs differ in size, so "
+           "compute the grid from the occupancy and the number of SMs.");
   }
 }
 

@@ -8,6 +8,12 @@
 namespace warpup::sim {
 namespace {
 
+std::string why_too_large(const Rectangle& rectangle, const Expectation& expectation) {
+  if (static_cast<std::int64_t>(rectangle.extent()) >= 0) return std::string(expectation.advice_if_too_large);
+  return "A size that large comes from a negative number. Did a sum or a product overflow an int, or is the "
+         "order of a subtraction wrong? Compute sizes in std::size_t.";
+}
+
 void check_host_memory(Runtime& state, const Rectangle& rectangle, const Expectation& expectation) {
   const std::string subject = text("the ", expectation.operand, " of ", api_call.name);
   if (!is_host_address(rectangle.address)) {
@@ -30,7 +36,7 @@ void check_host_memory(Runtime& state, const Rectangle& rectangle, const Expecta
                {.title = text(api_call.name, " runs past the end of host memory"),
                 .detail = text("Its ", expectation.operand, " needs ", count_of(rectangle.extent(), "byte"),
                                ", and the host array ", has, '.'),
-                .cause = std::string(expectation.advice_if_too_large)});
+                .cause = why_too_large(rectangle, expectation)});
 }
 
 template <class Visit>
@@ -70,7 +76,7 @@ void locate(Runtime& state, Rectangle& rectangle, const Expectation& expectation
                   .detail = text("Its ", expectation.operand, " needs ", count_of(rectangle.extent(), "byte"),
                                  offset != 0 ? text(" from byte ", offset, " on") : "",
                                  ", and the buffer has ", buffer->size, '.'),
-                  .cause = std::string(expectation.advice_if_too_large)},
+                  .cause = why_too_large(rectangle, expectation)},
                  buffer);
   }
   rectangle.buffer = buffer;
