@@ -146,7 +146,7 @@ int tiles_in(const CsrMatrix& a) { return (a.rows + a.nonzeros + kTileLength - 1
 
 // Sets y = A x. There are from 0 to 2^29 rows, and a row may be empty or hold all the entries. A row's
 // columns may be in any order, and it may be added up in any order, in a double. Rows may differ greatly in
-// magnitude. y starts as garbage, and A and x must not change.
+// magnitude, but all numbers are finite. y starts as garbage, and A and x must not change.
 //
 // `workspace` has 16 * (rows + nonzeros) + 2^20 bytes, which start as garbage. All arrays are separate device
 // memory, aligned to 256 bytes. The function may return before its kernels end.

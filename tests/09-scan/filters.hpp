@@ -21,11 +21,16 @@ struct Filter {
   int n = 0;
   int threshold = 0;
   int magnitude = 9;  // of the elements, at most: so small that some equal the threshold
+  int centre = 0;     // of the elements
 };
 
 inline std::ostream& operator<<(std::ostream& out, const Filter& filter) {
-  return out << "n = " << filter.n << ", threshold = " << filter.threshold;
+  return out << "n = " << filter.n << ", threshold = " << filter.threshold
+             << (filter.centre == 0 ? ""
+                                    : ", and elements so close to it that a float cannot tell them apart");
 }
+
+inline constexpr Filter kBeyondFloats{300, 1 << 30, 9, 1 << 30};
 
 using Compaction = Function<void(const int*, int, int, int*, int*, void*)>;
 
@@ -47,6 +52,14 @@ inline void expect_kept(const Array<int>& in, const std::vector<int>& kept, cons
                   "An inclusive scan counts the element itself. How many kept elements come before it?");
     return;
   }
+  if (front == kept && !kept.empty() && std::cmp_less(count.values().front(), kept.size()) &&
+      count.values().front() >= 0) {
+    expect_result(false, text("*count is ", count.values().front(), ", but should be ", kept.size()),
+                  "All the kept elements are in their places.",
+                  "The count is the last element's position, plus 1 if it is kept. If blocks take their "
+                  "tiles from a counter, that element need not belong to the last blockIdx.x.");
+    return;
+  }
   const Origin origin{.inputs = [&](std::size_t) { return Slices{slice(in, 0, in.size())}; }};
   if (!expect_equal("*count", count.values().front(), static_cast<int>(kept.size()), origin)) return;
   if (!expect_equal("out", front, kept, origin)) return;
@@ -57,7 +70,8 @@ inline void expect_kept(const Array<int>& in, const std::vector<int>& kept, cons
 
 inline Run run_filter(const Compaction& keep_above, std::size_t workspace_bytes, Filter filter,
                       const Setting& setting = {}) {
-  const auto in = device_input("in", random_ints(filter.n, -filter.magnitude, filter.magnitude));
+  const auto in = device_input(
+      "in", random_ints(filter.n, filter.centre - filter.magnitude, filter.centre + filter.magnitude));
   const auto out = device_output<int>("out", filter.n + 1);  // so that a shift by one can be explained
   const auto count = device_output<int>("count", 1);
   const auto workspace = workspace_of(workspace_bytes);

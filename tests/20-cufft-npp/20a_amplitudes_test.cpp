@@ -76,6 +76,29 @@ INSTANTIATE_TEST_SUITE_P(
     testing::ValuesIn(std::vector<Batch>{
         {8, 1}, {9, 1}, {6, 3}, {7, 4}, {2, 40}, {3, 33}, {1009, 2}, {2500, 1}, {120, 301}}));
 
+// Too long for the definition, and for n * n in an int.
+TEST(AmplitudesOfLongSignal, AreThoseOfItsCosines) {
+  constexpr Batch kBatch{100'000, 1};
+  describe_case(text(kBatch, ", a sum of cosines"), kBatch.samples());
+  const SlowFourier fourier(kBatch.n);
+  std::vector<double> expected(kBatch.bins());
+  std::vector<float> samples(kBatch.samples());
+  for (const std::size_t k : {0, 7, 31'001, 50'000}) {
+    expected[k] = random_ints(1, 10, 25)[0] / 100.0;
+    for (std::size_t t = 0; t < samples.size(); ++t)
+      samples[t] += static_cast<float>(expected[k] * fourier.root(k, t).real());
+  }
+  const auto signals = device_input("signals", samples);
+  const auto amplitudes = device_output<float>("amplitudes", kBatch.bins());
+
+  run_answer([&] { find_amplitudes(signals, amplitudes, kBatch.n, kBatch.count); });
+
+  expect_close(amplitudes, expected, kFftTolerance, {1, kBatch.bins()}, [](std::size_t /*index*/) {
+    return "If shorter signals are right, look for a product such as n * n that overflows an int, or a "
+           "grid that does not cover all bins.";
+  });
+}
+
 TEST(AmplitudesFailure, ThrowsAndLeaksNothing) {
   SIMULATOR_ONLY();
   const auto signals = device_input("signals", random_floats(60));
@@ -92,8 +115,13 @@ void call_with_zeros(const Batch& batch) {
                   batch.count);
 }
 
-TEST_LARGEST_SIZE(many_signals, "n = 1024, count = 2^20") { call_with_zeros({1 << 10, 1 << 20}); }
-TEST_LARGEST_SIZE(long_signals, "n = 2^26, count = 16") { call_with_zeros({1 << 26, 16}); }
+TEST_LARGEST_SIZE(many_signals, "n = 1024, and counts up to 2^20") {
+  call_at_growing_sizes({1, 1 << 19, 1 << 20}, [](int count) { call_with_zeros({1 << 10, count}); });
+}
+
+TEST_LARGEST_SIZE(long_signals, "n up to 2^26, count = 16") {
+  call_at_growing_sizes({16, 1 << 25, 1 << 26}, [](int n) { call_with_zeros({n, 16}); });
+}
 
 }  // namespace
 }  // namespace warpup::harness

@@ -110,12 +110,16 @@ TEST(LowPassFailure, ThrowsAndLeaksNothing) {
 
 const Variations variations(check_recording, {10, 3, 2}, {75, 41, 9}, "samples");
 
-TEST_LARGEST_SIZE(many_channels, "n = 1024, channels = 2^18") {
-  low_pass(device_zeros<float>("samples", 1 << 28), 1 << 10, 1 << 18, 5);
+void call_with_zeros(int n, int channels) {
+  low_pass(device_zeros<float>("samples", static_cast<std::uint64_t>(n) * channels), n, channels, 5);
 }
 
-TEST_LARGEST_SIZE(long_channels, "n = 2^26, channels = 4") {
-  low_pass(device_zeros<float>("samples", 1 << 28), 1 << 26, 4, 5);
+TEST_LARGEST_SIZE(many_channels, "n = 1024, and up to 2^18 channels") {
+  call_at_growing_sizes({1, 1 << 17, 1 << 18}, [](int channels) { call_with_zeros(1 << 10, channels); });
+}
+
+TEST_LARGEST_SIZE(long_channels, "n up to 2^26, channels = 4") {
+  call_at_growing_sizes({16, 1 << 25, 1 << 26}, [](int n) { call_with_zeros(n, 4); });
 }
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include <array>
+#include <map>
 #include <memory>
 #include <ostream>
 
@@ -219,11 +221,30 @@ TEST(FftFilterFailure, ThrowsAndLeaksNothing) {
 
 const Variations variations(check_shape, {9, 7, 1}, {70, 45, 4}, "out");
 
+void call_with_zeros(const FilterShape& shape) {
+  const float* in = device_zeros<float>("in", shape.pixels());
+  auto* out = device_zeros<float>("out", shape.pixels(), Need::kAllWritten);
+  const float* weights =
+      device_zeros<float>("weights", static_cast<std::uint64_t>(shape.side()) * shape.side());
+  make_fft_filter(shape.width, shape.height, weights, shape.radius)->apply(in, out);
+}
+
+// Its size in bytes is negative as an int. The larger ones wrap around to a small size, which no check sees.
+TEST_LARGEST_SIZE(large, "24,000 by 24,000 pixels, radius 1") { call_with_zeros({24'000, 24'000, 1}); }
 TEST_LARGEST_SIZE(largest, "32,768 by 32,768 pixels, radius 255") {
-  constexpr int kSide = 1 << 15;
-  const float* in = device_zeros<float>("in", 1 << 30);
-  auto* out = device_zeros<float>("out", 1 << 30);
-  make_fft_filter(kSide, kSide, device_zeros<float>("weights", 511 * 511), 255)->apply(in, out);
+  call_with_zeros({1 << 15, 1 << 15, 255});
+}
+
+// Only apply() has to grow: a filter that works in tiles pads its weights to one tile.
+TEST_LARGEST_SIZE(growing, "up to 32,768 by 32,768 pixels, radius 1") {
+  constexpr std::array kSides{8, 1 << 14, 1 << 15};
+  std::map<int, std::unique_ptr<ImageFilter>> filters;
+  for (const int side : kSides)
+    filters[side] = make_fft_filter(side, side, device_zeros<float>("weights", 9), 1);
+  call_at_growing_sizes(kSides, [&](int side) {
+    const std::size_t pixels = FilterShape{side, side, 1}.pixels();
+    filters[side]->apply(device_zeros<float>("in", pixels), device_zeros<float>("out", pixels));
+  });
 }
 
 }  // namespace

@@ -274,5 +274,11 @@ TEST_LARGEST_SIZE(largest, "16,384 by 16,384 pixels") {
              kSide, 1, nullptr);
 }
 
+TEST_LARGEST_SIZE(without_gaps, "16,384 by 16,384 pixels, with no gaps between rows") {
+  constexpr int kSide = 1 << 14;
+  find_edges(device_zeros<Byte>("rgb", 3 << 28), 3 * kSide,
+             device_zeros<Byte>("mask", 1 << 28, Need::kAllWritten), kSide, kSide, kSide, 1, nullptr);
+}
+
 }  // namespace
 }  // namespace warpup::harness

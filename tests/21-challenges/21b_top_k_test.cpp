@@ -39,7 +39,7 @@ std::vector<bool> positions_in(const Array<int>& indices, int n) {
     if (is_poison(std::as_bytes(indices.values().subspan(i, 1)))) {
       expect_result(false, text("indices[", i, "] was never written"), "",
                     "Fewer than k scores were chosen. The k-th largest belongs to the result too, and other "
-                    "scores may be equal to it.");
+                    "scores may be equal to it. Does every pass reach the last score?");
       return {};
     }
     if (index < 0 || index >= n) {
@@ -57,7 +57,11 @@ std::vector<bool> positions_in(const Array<int>& indices, int n) {
   return chosen;
 }
 
-const char* why_left_out(float left_out, float chosen) {
+const char* why_left_out(float left_out, float chosen, bool is_in_unseen_tail) {
+  if (is_in_unseen_tail) {
+    return "No position that far along was chosen. Does every pass reach the last score? A grid whose size "
+           "is capped needs a grid-stride loop.";
+  }
   if (left_out == 0 && std::signbit(left_out)) {
     return "That is -0. Its sign bit is set, but it compares equal to 0. To make a key from a float's bits, "
            "test the sign bit, and do not compare the float with 0.";
@@ -77,12 +81,13 @@ void expect_largest(std::span<const float> scores, const Array<int>& indices) {
   const std::vector<bool> chosen = positions_in(indices, static_cast<int>(scores.size()));
   if (chosen.empty() || indices.size() == 0) return;
   const int worst = std::ranges::min(indices.values(), {}, [&](int index) { return scores[index]; });
+  const std::size_t last = std::ranges::max(indices.values());
   for (std::size_t i = 0; i < scores.size(); ++i) {
     if (chosen[i] || scores[i] <= scores[worst]) continue;
     expect_result(false, "a larger score was left out",
                   text("scores[", worst, "] is ", detail::show(scores[worst]), " and was chosen, but scores[",
                        i, "] is ", detail::show(scores[i]), " and was not."),
-                  why_left_out(scores[i], scores[worst]));
+                  why_left_out(scores[i], scores[worst], i > last && i >= 4096));
     return;
   }
 }
@@ -99,7 +104,7 @@ void check_scores(const Scores& one) {
 
   expect_largest(scores.given(), indices);
   const std::uint64_t bytes = sizeof(float) * one.n;
-  const bool has_budgets = one.n >= 200'000;
+  const bool has_budgets = one.n >= 200'000 && one.n <= 300'000;
   if (one.k > 0 && one.k < one.n) expect_own_work(run, bytes, has_budgets);
   if (!has_budgets) return;
   expect_traffic(
@@ -124,17 +129,23 @@ float with_zeros(float random, int i) {
   return std::array{magnitude, 0.0F, -0.0F, 0.0F, -0.0F, -magnitude}[std::min(i % 10, 5)];
 }
 
+float half_lowest(float random, int i) { return i % 2 == 0 ? random : -kInfinity; }
+
 constexpr auto kScores = std::to_array<Scores>({
     {0, 0},
     {1, 1},
     {9, 0},
     {10, 3},
+    {5, 5, "scores of which half are minus infinity", half_lowest},
     {33, 5, "negative scores", [](float random, int) { return -1 - (100 * std::abs(random)); }},
     {100, 30, "many equal scores", [](float random, int) { return std::round(3 * random); }},
     {101, 41, "scores that include 0 and -0", with_zeros},
     {257, 200, "mostly infinite scores",
      [](float random, int i) { return i % 5 == 0 ? random : std::copysign(kInfinity, random); }},
+    {300, 290, "scores of which half are minus infinity", half_lowest},
     {1024, 1024},
+    {2500, 1024, "scores that are nearly all minus infinity",
+     [](float random, int i) { return i % 9 == 0 ? random : -kInfinity; }},
     {4097, 1},
     {5000, 777, "scores that differ only in their last bits",
      [](float random, int) { return 1 + (std::abs(random) / 2048); }},
@@ -144,6 +155,8 @@ constexpr auto kScores = std::to_array<Scores>({
     {30'001, 50},
     {70'001, 1000, "scores that are all equal", [](float, int) { return 0.5F; }},
     {270'001, 100},
+    {1'100'001, 8, "scores whose largest are near the end",  // beyond 4,096 blocks of 256 threads
+     [](float random, int i) { return random + (i >= 1'099'000 ? 2.0F : 0); }},
 });
 
 INSTANTIATE_TEST_SUITE_P(Sizes, TopK, testing::ValuesIn(kScores));

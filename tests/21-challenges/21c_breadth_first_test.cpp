@@ -12,12 +12,12 @@ namespace {
 const Function<void(CsrGraph, int, int*, void*)> breadth_first(
     "void breadth_first(CsrGraph graph, int source, int* distances, void* workspace)");
 
-enum class Form : std::uint8_t { kRandom, kPath, kLayers, kHub };
+enum class Form : std::uint8_t { kRandom, kPath, kLayers, kHub, kFan };
 
 struct Network {
   Form form;
   int vertices;
-  int size;  // edges for each vertex, or the vertices of the path, of a layer or around the hub
+  int size;  // edges for each vertex, or the vertices of the path, of a layer, around the hub or in the fan
 };
 
 std::ostream& operator<<(std::ostream& out, const Network& network) {
@@ -25,6 +25,7 @@ std::ostream& operator<<(std::ostream& out, const Network& network) {
   if (network.form == Form::kRandom) return out << network.size * network.vertices << " random edges";
   if (network.form == Form::kPath) return out << "a path through " << network.size << " of them";
   if (network.form == Form::kLayers) return out << "in fully connected layers of " << network.size;
+  if (network.form == Form::kFan) return out << network.size << " of them at distance 1";
   return out << "one with " << network.size << " edges";
 }
 
@@ -47,6 +48,10 @@ Edges edges_of(const Network& network) {
     // The hub is not the source, and shares its level with vertices that have few edges.
     edges = {{0, 1}, {0, 2}, {0, 3}, {1, 0}, {3, 4}, {size + 3, vertices - 1}};
     for (int v = 4; v < size + 4; ++v) edges.emplace_back(2, v);
+  } else if (form == Form::kFan) {
+    // Each further vertex hangs on one of the fan's, and these are spread over all of it.
+    for (int v = 1; v < vertices; ++v)
+      edges.emplace_back(v <= size ? 0 : (v - size) * (size / (vertices - size)), v);
   }
   return edges;
 }
@@ -113,8 +118,9 @@ const char* why_distance_is(int actual, int expected) {
     return "No path leads there, so it must be -1. An edge can be followed in one direction only.";
   if (expected == 0) return "The source is at distance 0, even if an edge leads back to it.";
   if (actual < 0) {
-    return "All nearer vertices are right, but this one was never reached. Is every edge of every vertex in "
-           "the frontier followed, and does the search go on until a level is empty?";
+    return "All nearer vertices are right, but this one was never reached. Does the grid cover the whole "
+           "frontier, "
+           "is every edge followed, and does the search go on until a level is empty?";
   }
   return "All nearer vertices are right. A vertex gets its distance once, from the first level that reaches "
          "it, and a level must end before the next begins.";
@@ -195,7 +201,7 @@ void check_network(const Network& network) {
   expect_distances(search, expected);
   // Every vertex that is reached takes the load of at least one target.
   const auto reached = std::ranges::count_if(expected, [](int distance) { return distance > 0; });
-  const bool has_budgets = network.vertices >= 20'000;
+  const bool has_budgets = network.vertices >= 20'000 && network.form != Form::kFan;
   if (reached > 0) expect_own_work(run, sizeof(int) * reached, has_budgets && network.form == Form::kRandom);
   if (has_budgets) expect_budgets(run, network);
 }
@@ -213,10 +219,11 @@ constexpr auto kNetworks = std::to_array<Network>({
     {Form::kHub, 40, 33},
     {Form::kRandom, 257, 40},
     {Form::kLayers, 350, 70},
-    {Form::kPath, 300, 300},
+    {Form::kPath, 1100, 1100},
     {Form::kHub, 20'010, 20'000},
     {Form::kRandom, 30'000, 5},
     {Form::kPath, 1 << 20, 24},
+    {Form::kFan, 544'000, 540'000},  // more than 65,535 blocks have warps, at 8 each
 });
 
 INSTANTIATE_TEST_SUITE_P(Networks, BreadthFirst, testing::ValuesIn(kNetworks));

@@ -70,9 +70,11 @@ struct Product {
   Array<int> workspace;
 };
 
-const char* why_row_is_wrong(int length, Trait trait) {
+const char* why_row_is_wrong(int length, Trait trait, double actual, double expected) {
   if (length == 0)
     return "An empty row gives 0, and y starts as garbage. Who writes a row that has no entry?";
+  if (trait != Trait::kScaled && std::abs(actual - expected) <= 1e-6 * std::abs(expected))
+    return "That is about the rounding error of a float. Keep every product and every sum in a double.";
   if (trait == Trait::kScaled) {
     return "The rows before it are far larger. If its sum is the difference of two running totals, rounding "
            "has lost it. Start each row's sum from 0, as a segmented scan does.";
@@ -98,7 +100,7 @@ void expect_product(const Product& product, Trait trait) {
       text("y[", row, "] ", is_unset ? "was never written" : "is " + detail::show(product.y.values()[row]),
            ", but should be ", detail::show(expected[row])),
       text("That row's length is ", length, ", and its offset is ", first, '.'),
-      why_row_is_wrong(length, trait));
+      why_row_is_wrong(length, trait, product.y.values()[row], expected[row]));
 }
 
 void expect_budgets(const Run& run, const Product& product, Trait trait) {
@@ -180,7 +182,7 @@ TEST_LARGEST_SIZE(most_entries, "one row of 2^30 entries") {
   auto* offsets = device_zeros<int>("a.row_offsets", 2);
   BACKEND(cudaMemcpy)(offsets + 1, &kLongArray, sizeof(int), cudaMemcpyHostToDevice);
   multiply_balanced({1, kLongArray, kLongArray, offsets, device_zeros<int>("a.column_indices", kLongArray),
-                     device_zeros<double>("a.values", kLongArray)},
+                     device_zeros<double>("a.values", kLongArray, Need::kAllRead)},
                     device_zeros<double>("x", kLongArray), device_zeros<double>("y", 1),
                     device_zeros<char>("workspace", workspace_bytes(16, kLongArray + 1)));
 }

@@ -253,6 +253,13 @@ void* reserve_on_host(std::uint64_t bytes, Need need) {
   return array;
 }
 
+void call_at_growing_sizes(const std::array<int, 3>& sizes, const std::function<void(int)>& call) {
+  for (const int size : sizes) {
+    controls().begin_size();
+    call(size);
+  }
+}
+
 void register_variations() {
   for (int number = 0; const Variation& variation : variations()) {
     testing::RegisterTest("Variations", text(variation.name, '/', number++).c_str(), nullptr, nullptr,

@@ -210,6 +210,7 @@ sim_folders = {
     'runtime/estimates.cpp',
     'runtime/missing_results.cpp',
     'runtime/fan_in.cpp',
+    'runtime/grid_growth.cpp',
     'runtime/helper_thread.cpp',
     'runtime/host_arrays.cpp',
     'runtime/host_garbage.cpp',

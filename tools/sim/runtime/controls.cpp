@@ -45,6 +45,14 @@ void finish_sample(bool has_returned) {
     state.streams.drain();
     if (has_returned) coverage().check_arrays(state);
     if (coverage().lacks_results()) end_sampled_run();
+    if (has_returned) coverage().growth.check(state);
+  });
+}
+
+void begin_size() {
+  guarded_call("", [&](Runtime& state) {
+    state.streams.drain();
+    coverage().growth.begin_size();
   });
 }
 
@@ -60,6 +68,7 @@ constexpr Controls kControls{.name_buffer = name_buffer,
                              .set_recording = set_recording,
                              .expect_covered = expect_covered,
                              .finish_sample = finish_sample,
+                             .begin_size = begin_size,
                              .take_estimate = estimate_since_last,
                              .compute_results = compute_results};
 

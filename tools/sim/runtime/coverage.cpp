@@ -26,6 +26,18 @@ bool has_only_simple_accesses(const Kernel& kernel) {
          std::ranges::all_of(ptx::parse_body(kernel.syntax().body), is_simple);
 }
 
+bool may_load_pointer(const Kernel& kernel) {
+  const auto loads_64_bits = [](const ptx::BodyItem& item) {
+    const auto* statement = std::get_if<ptx::Statement>(&item);
+    if (statement == nullptr) return false;
+    const std::string_view opcode = statement->opcode;
+    return (opcode.starts_with("ld") || opcode.starts_with("atom")) && !opcode.starts_with("ld.param") &&
+           opcode.ends_with("64") && !opcode.ends_with("f64");
+  };
+  return !has_only_simple_accesses(kernel) ||
+         std::ranges::any_of(ptx::parse_body(kernel.syntax().body), loads_64_bits);
+}
+
 // The most that one thread can move to or from global memory, whatever its data.
 double bytes_in_code(const Kernel& kernel, bool is_written) {
   if (!has_only_simple_accesses(kernel)) return kUnbounded;
@@ -87,10 +99,13 @@ void Coverage::expect(Runtime& state, const void* array, std::uint64_t bytes, Ne
 
 void Coverage::note_launch(Runtime& state, const Kernel& kernel, const LaunchShape& shape,
                            std::span<const std::vector<std::uint8_t>> arguments, const Sample& sample) {
+  has_launched_ = true;
+  if (!kernel.is_library() && std::isfinite(bytes_in_code(kernel, false) + bytes_in_code(kernel, true)))
+    growth.note_launch(kernel, shape);
   const std::set<const Buffer*> handed = buffers_in(state.machine.memory, arguments);
   // A kernel that is handed none of the arrays may load a pointer to one, after the sample has stopped.
   const bool may_find_any =
-      !sample.blocks_ended && !kernel.is_library() &&
+      !sample.blocks_ended && !kernel.is_library() && may_load_pointer(kernel) &&
       std::ranges::none_of(arrays_, [&](const Array& array) { return handed.contains(array.buffer); });
   for (Array& array : arrays_) {
     if (array.fan_in) array.fan_in->note_launch(kernel, shape, sample, handed);
@@ -98,10 +113,10 @@ void Coverage::note_launch(Runtime& state, const Kernel& kernel, const LaunchSha
     const bool is_touched = traffic != sample.busiest.end();
     if (array.buffer != nullptr && !is_touched && !may_find_any && !handed.contains(array.buffer)) continue;
     const Traffic seen = is_touched ? traffic->second : Traffic{};
+    const auto moved = static_cast<double>(array.is_written ? seen.stored : seen.loaded);
     const double bytes = static_cast<double>(volume(shape.grid)) *
-                         bytes_per_block(kernel, shape, array.is_written,
-                                         static_cast<double>(array.is_written ? seen.stored : seen.loaded),
-                                         sample.blocks_ended);
+                         bytes_per_block(kernel, shape, array.is_written, moved, sample.blocks_ended);
+    array.is_begun |= moved > 0;
     array.reached += bytes;
     if (bytes > array.reached_by_main_launch) {
       array.reached_by_main_launch = bytes;
@@ -116,13 +131,20 @@ void Coverage::note_copy(const Rectangle& to, const Rectangle& from) {
     if (array.fan_in) array.fan_in->note_copy(to.is_on_device() ? to.buffer : nullptr, from.buffer, bytes);
     if ((array.is_written ? to : from).address - array.address >= array.bytes) continue;
     array.reached += static_cast<double>(bytes);
-    array.is_downloaded = true;
+    array.is_begun = array.is_downloaded = true;
   }
 }
 
-void Coverage::note_library_call() {
+void Coverage::note_library_call(std::span<const LibraryStep> steps, bool follows_pointers) {
   for (Array& array : arrays_) {
-    array.reached = kUnbounded;
+    const auto covers = [&](const LibraryOperand& operand) {
+      return operand.memory.buffer == array.buffer && (operand.is_written || !array.is_written);
+    };
+    const auto has_cover = [&](const LibraryStep& step) {
+      return std::ranges::any_of(step.operands, covers);
+    };
+    if (array.buffer == nullptr || follows_pointers || std::ranges::any_of(steps, has_cover))
+      array.reached = kUnbounded;
     array.is_downloaded = true;
     if (array.fan_in) array.fan_in->note_unknown_work();
   }
@@ -152,6 +174,8 @@ void Coverage::skip_download(Runtime& state, const Rectangle& to, const Rectangl
 
 void Coverage::check_arrays(Runtime& state) const {
   for (const Array& array : arrays_) {
+    // The kernels so far only prepared, and the host may have skipped the rest for lack of their results.
+    if (array.buffer != nullptr && lacks_results_ && has_launched_ && !array.is_begun) continue;
     if (array.buffer != nullptr) check(state, array, array.bytes);
     if (array.buffer == nullptr && !array.is_downloaded) check(state, {.is_written = true}, array.bytes);
     if (array.bytes_downloaded > 0)

@@ -9,6 +9,8 @@
 
 #include "sim/control.hpp"
 #include "sim/runtime/fan_in.hpp"
+#include "sim/runtime/grid_growth.hpp"
+#include "sim/runtime/library_operand.hpp"
 #include "sim/runtime/rectangle.hpp"
 
 namespace warpup::sim {
@@ -23,7 +25,8 @@ class Coverage {
                    std::span<const std::vector<std::uint8_t>> arguments, const Sample& sample);
   // `from` is empty for a cudaMemset.
   void note_copy(const Rectangle& to, const Rectangle& from);
-  void note_library_call();
+  // With `follows_pointers`, the call also reaches arrays that are not among the operands of its steps.
+  void note_library_call(std::span<const LibraryStep> steps, bool follows_pointers);
 
   // Ends the run, unless there are device arrays to check or the download goes into a named array. Then the
   // host goes on without the data, which shows whether it has any more work for the device.
@@ -35,13 +38,16 @@ class Coverage {
   // For when all work has run.
   void check_arrays(Runtime& state) const;
 
+  GridGrowth growth;
+
  private:
   struct Array {
     std::uint64_t address = 0;
     std::uint64_t bytes = 0;
     const Buffer* buffer = nullptr;  // null on the host, where a kernel's stores to any buffer may end up
     bool is_written = false;
-    double reached = 0;  // bytes, at most; infinite if there is no telling
+    bool is_begun = false;  // a sampled block or a copy has done some of what the array needs
+    double reached = 0;     // bytes, at most; infinite if there is no telling
     double reached_by_main_launch = 0;
     LaunchShape main_launch;
     std::optional<FanIn> fan_in;
@@ -55,6 +61,7 @@ class Coverage {
   static void check_fan_in(Runtime& state, const Array& array, const FanIn& fan_in);
 
   std::vector<Array> arrays_;
+  bool has_launched_ = false;
   bool lacks_results_ = false;
   int downloads_ = 0;
 };

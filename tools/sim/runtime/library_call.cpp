@@ -129,10 +129,10 @@ void LibraryCall::issue() try {
   };
   std::ranges::for_each(*first, note_footprints);
   std::ranges::for_each(*steps, note_footprints);
-  work.run = [&state = state(), first, steps] {
+  work.run = [&state = state(), first, steps, follows_pointers = follows_pointers_] {
     if (state.settings.kernels == Kernels::sampled) {
       forget_contents(state.machine.memory);
-      coverage().note_library_call();
+      for (const auto& some : {first, steps}) coverage().note_library_call(*some, follows_pointers);
     }
     if (state.settings.kernels != Kernels::all) return;
     for (const LibraryStep& step : *first) run_steps(state, {&step, 1});
