@@ -28,10 +28,15 @@ inline hid_t open_for_reading(const std::string& path) {
                     path + " is not a readable HDF5 or netCDF-4 file");
 }
 
-inline bool is_group(hid_t file, const std::string& name) {
-  const hid_t group = H5Gopen2(file, name.c_str(), H5P_DEFAULT);
-  if (group >= 0) H5Gclose(group);
-  return group >= 0;
+// H5I_GROUP, H5I_DATASET or H5I_DATATYPE, or H5I_BADID if it cannot be opened.
+inline H5I_type_t kind_of(hid_t file, const std::string& name) {
+  const hid_t object = H5Oopen(file, name.c_str(), H5P_DEFAULT);
+  return object < 0 ? H5I_BADID : H5Iget_type(Hdf5Handle(object).get());
+}
+
+inline bool is_group_or_type(hid_t file, const std::string& name) {
+  const H5I_type_t kind = kind_of(file, name);
+  return kind == H5I_GROUP || kind == H5I_DATATYPE;
 }
 
 inline std::vector<std::string> dataset_names(hid_t file) {
@@ -41,7 +46,7 @@ inline std::vector<std::string> dataset_names(hid_t file) {
     return 0;
   };
   hdf5_check(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, note, &names));
-  std::erase_if(names, [=](const std::string& name) { return is_group(file, name); });
+  std::erase_if(names, [=](const std::string& name) { return is_group_or_type(file, name); });
   return names;
 }
 
@@ -71,7 +76,7 @@ inline hid_t open_signals(hid_t file, const std::string& name) {
   constexpr std::size_t kCacheSlots = 100'003;  // a prime, as HDF5 advises
   const Hdf5Handle access(H5Pcreate(H5P_DATASET_ACCESS));
   hdf5_check(H5Pset_chunk_cache(access.get(), kCacheSlots, kCacheBytes, 1.0));
-  if (H5Lexists(file, name.c_str(), H5P_DEFAULT) <= 0 || is_group(file, name))
+  if (H5Lexists(file, name.c_str(), H5P_DEFAULT) <= 0 || is_group_or_type(file, name))
     throw std::runtime_error("there is no dataset " + name + ". The file has:" + datasets_in(file));
   return hdf5_check(
       H5Dopen2(file, name.c_str(), access.get()),
@@ -105,7 +110,7 @@ inline void require_full_length(hid_t file, hid_t dataset, const std::string& na
   std::vector<hsize_t> full = shape;
   for (const std::string& other_name : dataset_names(file)) {
     const hid_t id = H5Dopen2(file, other_name.c_str(), H5P_DEFAULT);
-    if (id < 0) continue;  // a type's name, or a broken link
+    if (id < 0) continue;  // a broken link
     const Hdf5Handle other(id);
     const std::vector<double> other_ids = number_attribute(other.get(), kDimensionIds);
     for (std::size_t i = 0; i < ids.size(); ++i) {

@@ -116,11 +116,11 @@ void call_with_zeros(const Batch& batch) {
 }
 
 TEST_LARGEST_SIZE(many_signals, "n = 1024, and counts up to 2^20") {
-  call_at_growing_sizes({1, 1 << 19, 1 << 20}, [](int count) { call_with_zeros({1 << 10, count}); });
+  call_at_growing_sizes(1 << 20, [](int count) { call_with_zeros({1 << 10, count}); });
 }
 
 TEST_LARGEST_SIZE(long_signals, "n up to 2^26, count = 16") {
-  call_at_growing_sizes({16, 1 << 25, 1 << 26}, [](int n) { call_with_zeros({n, 16}); });
+  call_at_growing_sizes(1 << 26, [](int n) { call_with_zeros({n, 16}); });
 }
 
 }  // namespace

@@ -110,16 +110,17 @@ TEST(LowPassFailure, ThrowsAndLeaksNothing) {
 
 const Variations variations(check_recording, {10, 3, 2}, {75, 41, 9}, "samples");
 
+// The kept bins and the cleared ones both grow with n.
 void call_with_zeros(int n, int channels) {
-  low_pass(device_zeros<float>("samples", static_cast<std::uint64_t>(n) * channels), n, channels, 5);
+  low_pass(device_zeros<float>("samples", static_cast<std::uint64_t>(n) * channels), n, channels, n / 4);
 }
 
 TEST_LARGEST_SIZE(many_channels, "n = 1024, and up to 2^18 channels") {
-  call_at_growing_sizes({1, 1 << 17, 1 << 18}, [](int channels) { call_with_zeros(1 << 10, channels); });
+  call_at_growing_sizes(1 << 18, [](int channels) { call_with_zeros(1 << 10, channels); });
 }
 
 TEST_LARGEST_SIZE(long_channels, "n up to 2^26, channels = 4") {
-  call_at_growing_sizes({16, 1 << 25, 1 << 26}, [](int n) { call_with_zeros(n, 4); });
+  call_at_growing_sizes(1 << 26, [](int n) { call_with_zeros(n, 4); });
 }
 
 }  // namespace

@@ -1,4 +1,3 @@
-#include <array>
 #include <map>
 #include <memory>
 #include <ostream>
@@ -237,11 +236,11 @@ TEST_LARGEST_SIZE(largest, "32,768 by 32,768 pixels, radius 255") {
 
 // Only apply() has to grow: a filter that works in tiles pads its weights to one tile.
 TEST_LARGEST_SIZE(growing, "up to 32,768 by 32,768 pixels, radius 1") {
-  constexpr std::array kSides{8, 1 << 14, 1 << 15};
+  constexpr int kSide = 1 << 15;
   std::map<int, std::unique_ptr<ImageFilter>> filters;
-  for (const int side : kSides)
+  for (const int side : {kSide / 2, kSide})
     filters[side] = make_fft_filter(side, side, device_zeros<float>("weights", 9), 1);
-  call_at_growing_sizes(kSides, [&](int side) {
+  call_at_growing_sizes(kSide, [&](int side) {
     const std::size_t pixels = FilterShape{side, side, 1}.pixels();
     filters[side]->apply(device_zeros<float>("in", pixels), device_zeros<float>("out", pixels));
   });

@@ -73,6 +73,7 @@ cp spectra.h5 kept.h5
 refuses 'there is no dataset level' gauges.nc level
 refuses '/packed (3 x 8)' gauges.nc /no/such/group
 refuses 'there is no dataset /.' gauges.nc /
+refuses 'there is no dataset quality' gauges.nc quality # the name of a type
 # h5py wrote this file. Its only entry is a link into a file that is missing.
 refuses 'cannot open moved, which may be a broken link' "$here/link.h5" moved
 refuses '/moved (unreadable)' "$here/link.h5" other

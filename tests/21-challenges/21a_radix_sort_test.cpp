@@ -139,6 +139,7 @@ const Variations variations(check_keys, {33}, {20'001}, "out");
 
 TEST_LARGEST_SIZE(largest, "2^29 keys") {
   constexpr int kKeyCount = 1 << 29;
+  allow_steering_by_downloads();
   radix_sort(device_zeros<unsigned>("in", kKeyCount, Need::kAllRead),
              device_zeros<unsigned>("out", kKeyCount, Need::kAllWritten), kKeyCount,
              device_zeros<char>("workspace", workspace_bytes(12, kKeyCount)));

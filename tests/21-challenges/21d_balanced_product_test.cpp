@@ -173,6 +173,7 @@ const Variations variations(check_rows, kFew, kPowerLaw, "y");
 
 TEST_LARGEST_SIZE(most_rows, "2^29 empty rows") {
   constexpr int kRowCount = 1 << 29;
+  allow_steering_by_downloads();
   multiply_balanced(empty_rows(kRowCount, 0), device_zeros<double>("x", kRowCount),
                     device_zeros<double>("y", kRowCount, Need::kAllWritten),
                     device_zeros<char>("workspace", workspace_bytes(16, kRowCount)));
@@ -181,6 +182,7 @@ TEST_LARGEST_SIZE(most_rows, "2^29 empty rows") {
 TEST_LARGEST_SIZE(most_entries, "one row of 2^30 entries") {
   auto* offsets = device_zeros<int>("a.row_offsets", 2);
   BACKEND(cudaMemcpy)(offsets + 1, &kLongArray, sizeof(int), cudaMemcpyHostToDevice);
+  allow_steering_by_downloads();
   multiply_balanced({1, kLongArray, kLongArray, offsets, device_zeros<int>("a.column_indices", kLongArray),
                      device_zeros<double>("a.values", kLongArray, Need::kAllRead)},
                     device_zeros<double>("x", kLongArray), device_zeros<double>("y", 1),

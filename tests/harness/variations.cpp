@@ -253,10 +253,12 @@ void* reserve_on_host(std::uint64_t bytes, Need need) {
   return array;
 }
 
-void call_at_growing_sizes(const std::array<int, 3>& sizes, const std::function<void(int)>& call) {
-  for (const int size : sizes) {
+void allow_steering_by_downloads() { controls().end_at_download(); }
+
+void call_at_growing_sizes(int size, const std::function<void(int)>& call) {
+  for (const int one : {size / 2, size}) {
     controls().begin_size();
-    call(size);
+    call(one);
   }
 }
 

@@ -2,7 +2,6 @@
 // them at namespace scope. They run after all other cases, and only if those are right.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <functional>
 #include <limits>
@@ -73,9 +72,13 @@ T* host_zeros(std::uint64_t count, Need need = Need::kNothing) {
   return static_cast<T*>(reserve_on_host(count * sizeof(T), need));
 }
 
-// In such a case, finds a capped grid even on an array that the test cannot name. The sizes are a tiny one, a
-// huge one, and twice that. Use it only if every right kernel's work either keeps growing or is fixed.
-void call_at_growing_sizes(const std::array<int, 3>& sizes, const std::function<void(int)>& call);
+// For such a case, if the answer has no result to download. What it does download steers its launches, so
+// the Needs are not checked then.
+void allow_steering_by_downloads();
+
+// Also for such a case: finds a capped grid even on an array that the test cannot name. It calls at half the
+// size, and then at the whole. The work of every large kernel in a right answer has to grow with the size.
+void call_at_growing_sizes(int size, const std::function<void(int)>& call);
 
 // For the harness: makes GoogleTest's tests of all that have been declared.
 void register_variations();

@@ -118,9 +118,12 @@ struct Controls {
   // its first download, without the data. It is then ended here, or at its next launch or download.
   void (*finish_sample)(bool has_returned);
 
-  // In a sampled run, call this before each of three sizes: a tiny one, a huge one, and at least twice that.
-  // If a kernel without a loop gets more threads at the second but not at the third, finish_sample()
-  // reports it.
+  // Ends a sampled run at its first download, with no check of those arrays. That is for code whose host
+  // may skip a launch because of what it reads.
+  void (*end_at_download)();
+
+  // In a sampled run, call this before a huge size, and again before twice that. If a kernel without a loop
+  // gets the same large number of threads for both, finish_sample() reports it.
   void (*begin_size)();
 
   // In an estimated run: waits for all the work that was issued since the last call, and times it.

@@ -49,6 +49,10 @@ void finish_sample(bool has_returned) {
   });
 }
 
+void end_at_download() {
+  guarded_call("", [](Runtime& /*state*/) { coverage().ends_at_download = true; });
+}
+
 void begin_size() {
   guarded_call("", [&](Runtime& state) {
     state.streams.drain();
@@ -68,6 +72,7 @@ constexpr Controls kControls{.name_buffer = name_buffer,
                              .set_recording = set_recording,
                              .expect_covered = expect_covered,
                              .finish_sample = finish_sample,
+                             .end_at_download = end_at_download,
                              .begin_size = begin_size,
                              .take_estimate = estimate_since_last,
                              .compute_results = compute_results};

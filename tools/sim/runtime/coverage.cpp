@@ -99,14 +99,11 @@ void Coverage::expect(Runtime& state, const void* array, std::uint64_t bytes, Ne
 
 void Coverage::note_launch(Runtime& state, const Kernel& kernel, const LaunchShape& shape,
                            std::span<const std::vector<std::uint8_t>> arguments, const Sample& sample) {
-  has_launched_ = true;
   if (!kernel.is_library() && std::isfinite(bytes_in_code(kernel, false) + bytes_in_code(kernel, true)))
     growth.note_launch(kernel, shape);
   const std::set<const Buffer*> handed = buffers_in(state.machine.memory, arguments);
-  // A kernel that is handed none of the arrays may load a pointer to one, after the sample has stopped.
-  const bool may_find_any =
-      !sample.blocks_ended && !kernel.is_library() && may_load_pointer(kernel) &&
-      std::ranges::none_of(arrays_, [&](const Array& array) { return handed.contains(array.buffer); });
+  // A kernel may load a pointer to an array, after the sample has stopped.
+  const bool may_find_any = !sample.blocks_ended && !kernel.is_library() && may_load_pointer(kernel);
   for (Array& array : arrays_) {
     if (array.fan_in) array.fan_in->note_launch(kernel, shape, sample, handed);
     const auto traffic = sample.busiest.find(array.buffer);
@@ -116,7 +113,6 @@ void Coverage::note_launch(Runtime& state, const Kernel& kernel, const LaunchSha
     const auto moved = static_cast<double>(array.is_written ? seen.stored : seen.loaded);
     const double bytes = static_cast<double>(volume(shape.grid)) *
                          bytes_per_block(kernel, shape, array.is_written, moved, sample.blocks_ended);
-    array.is_begun |= moved > 0;
     array.reached += bytes;
     if (bytes > array.reached_by_main_launch) {
       array.reached_by_main_launch = bytes;
@@ -131,7 +127,7 @@ void Coverage::note_copy(const Rectangle& to, const Rectangle& from) {
     if (array.fan_in) array.fan_in->note_copy(to.is_on_device() ? to.buffer : nullptr, from.buffer, bytes);
     if ((array.is_written ? to : from).address - array.address >= array.bytes) continue;
     array.reached += static_cast<double>(bytes);
-    array.is_begun = array.is_downloaded = true;
+    array.is_downloaded = true;
   }
 }
 
@@ -151,6 +147,7 @@ void Coverage::note_library_call(std::span<const LibraryStep> steps, bool follow
 }
 
 void Coverage::skip_download(Runtime& state, const Rectangle& to, const Rectangle& from) {
+  if (ends_at_download) end_sampled_run();
   const bool is_up_to_date = state.streams.run_what_can_run(state.streams.order.everything());
   constexpr int kMostDownloads = 4096;
   bool has_device_array = false;
@@ -174,8 +171,6 @@ void Coverage::skip_download(Runtime& state, const Rectangle& to, const Rectangl
 
 void Coverage::check_arrays(Runtime& state) const {
   for (const Array& array : arrays_) {
-    // The kernels so far only prepared, and the host may have skipped the rest for lack of their results.
-    if (array.buffer != nullptr && lacks_results_ && has_launched_ && !array.is_begun) continue;
     if (array.buffer != nullptr) check(state, array, array.bytes);
     if (array.buffer == nullptr && !array.is_downloaded) check(state, {.is_written = true}, array.bytes);
     if (array.bytes_downloaded > 0)

@@ -39,6 +39,7 @@ class Coverage {
   void check_arrays(Runtime& state) const;
 
   GridGrowth growth;
+  bool ends_at_download = false;  // see Controls::end_at_download
 
  private:
   struct Array {
@@ -46,8 +47,7 @@ class Coverage {
     std::uint64_t bytes = 0;
     const Buffer* buffer = nullptr;  // null on the host, where a kernel's stores to any buffer may end up
     bool is_written = false;
-    bool is_begun = false;  // a sampled block or a copy has done some of what the array needs
-    double reached = 0;     // bytes, at most; infinite if there is no telling
+    double reached = 0;  // bytes, at most; infinite if there is no telling
     double reached_by_main_launch = 0;
     LaunchShape main_launch;
     std::optional<FanIn> fan_in;
@@ -61,7 +61,6 @@ class Coverage {
   static void check_fan_in(Runtime& state, const Array& array, const FanIn& fan_in);
 
   std::vector<Array> arrays_;
-  bool has_launched_ = false;
   bool lacks_results_ = false;
   int downloads_ = 0;
 };

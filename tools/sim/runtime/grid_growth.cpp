@@ -1,5 +1,7 @@
 #include "sim/runtime/grid_growth.hpp"
 
+#include "sim/checks/wording.hpp"
+
 namespace warpup::sim {
 
 void GridGrowth::note_launch(const Kernel& kernel, const LaunchShape& shape) {
@@ -10,20 +12,19 @@ void GridGrowth::note_launch(const Kernel& kernel, const LaunchShape& shape) {
 }
 
 void GridGrowth::check(Runtime& state) {
-  if (sizes_.size() != 3) return;
-  for (const auto& [kernel, largest] : sizes_[2]) {
-    const double at_small = sizes_[0][kernel].threads;
-    const double at_half = sizes_[1][kernel].threads;
-    // A grid that never grew has work of a fixed size.
-    if (at_small == 0 || at_small >= at_half || at_half != largest.threads) continue;
-    const LaunchShape& shape = largest.last;
+  // Fewer threads may have work of a fixed size, such as a corner. If not, a case that runs in full fails.
+  constexpr double kFewestThreads = 8192;
+  if (sizes_.size() != 2) return;
+  for (const auto& [kernel, larger] : sizes_[1]) {
+    if (larger.threads < kFewestThreads || larger.threads != sizes_[0][kernel].threads) continue;
+    const LaunchShape& shape = larger.last;
     state.log.add({.kind = FindingKind::wrong_result, .call = shape.call}, 1, [&] {
       return Finding{
-          .title = "the grid stops growing, and the kernel has no loop",
-          .detail = text("It has ", volume(shape.grid), " blocks of ", volume(shape.block),
-                         " threads, and just as many for a much smaller input. So elements are "
-                         "left out."),
-          .cause = "Is its size capped? Launch enough blocks, or give the kernel a grid-stride loop.",
+          .title = "the grid does not grow with the input, and the kernel has no loop",
+          .detail = text("It has ", count_of(volume(shape.grid), "block"), " of ", volume(shape.block),
+                         " threads, and just as many for a smaller input. So elements are left out."),
+          .cause =
+              "Is its size fixed or capped? Launch enough blocks, or give the kernel a grid-stride loop.",
           .locations = {state.machine.places.of_call(shape.call, "launched")}};
     });
   }

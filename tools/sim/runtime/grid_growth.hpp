@@ -1,4 +1,4 @@
-// Finds a capped grid in a sampled run by comparing three sizes. That needs no knowledge of what the kernel
+// Finds a capped grid in a sampled run by comparing two sizes. That needs no knowledge of what the kernel
 // has to cover, so it also works for an array that only the answer and a library see.
 #pragma once
 
