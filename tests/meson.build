@@ -114,6 +114,8 @@ foreach lesson : lessons
         on_backend,
         args: [backend, program, demo.get('args', [])],
         env: {'WARPUP_SIM_RESOURCES': '\n'.join(resources), 'WARPUP_ARCH': lesson_arches[folder]},
+        # The two may run at once, and write files of the same names.
+        workdir: meson.project_build_root() / (backend == 'gpu' ? 'lessons' : '.'),
         suite: suites_on[backend],
         timeout: 600,
       )
