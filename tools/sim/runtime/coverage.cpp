@@ -99,8 +99,10 @@ void Coverage::expect(Runtime& state, const void* array, std::uint64_t bytes, Ne
 
 void Coverage::note_launch(Runtime& state, const Kernel& kernel, const LaunchShape& shape,
                            std::span<const std::vector<std::uint8_t>> arguments, const Sample& sample) {
-  if (!kernel.is_library() && std::isfinite(bytes_in_code(kernel, false) + bytes_in_code(kernel, true)))
+  if (growth.has_begun() && !kernel.is_library() &&
+      std::isfinite(bytes_in_code(kernel, false) + bytes_in_code(kernel, true)))
     growth.note_launch(kernel, shape);
+  if (arrays_.empty()) return;
   const std::set<const Buffer*> handed = buffers_in(state.machine.memory, arguments);
   // A kernel may load a pointer to an array, after the sample has stopped.
   const bool may_find_any = !sample.blocks_ended && !kernel.is_library() && may_load_pointer(kernel);

@@ -5,14 +5,13 @@
 namespace warpup::sim {
 
 void GridGrowth::note_launch(const Kernel& kernel, const LaunchShape& shape) {
-  if (sizes_.empty()) return;
   Launches& launches = sizes_.back()[&kernel];
   launches.threads += static_cast<double>(volume(shape.grid)) * static_cast<double>(volume(shape.block));
   launches.last = shape;
 }
 
 void GridGrowth::check(Runtime& state) {
-  // Fewer threads may have work of a fixed size, such as a corner. If not, a case that runs in full fails.
+  // Fewer threads may have work of a fixed size, such as a corner. A smaller cap fails a full run.
   constexpr double kFewestThreads = 8192;
   if (sizes_.size() != 2) return;
   for (const auto& [kernel, larger] : sizes_[1]) {

@@ -14,7 +14,9 @@ class GridGrowth {
   // See Controls::begin_size.
   void begin_size() { sizes_.emplace_back(); }
 
-  // For a kernel whose threads each make a bounded number of accesses.
+  [[nodiscard]] bool has_begun() const { return !sizes_.empty(); }
+
+  // Once it has begun, for a kernel whose threads each make a bounded number of accesses.
   void note_launch(const Kernel& kernel, const LaunchShape& shape);
 
   void check(Runtime& state);
