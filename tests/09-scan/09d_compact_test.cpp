@@ -16,7 +16,7 @@ constexpr int kLong = (1 << 19) + 1027;
 
 void check_filter(Filter filter) {
   describe_case(text(filter), filter.n);
-  if (filter.n <= 1 || filter.threshold >= filter.centre + filter.magnitude) mark_trivial();
+  if (filter.is_trivial()) mark_trivial();
   const auto run = run_filter(keep_above, workspace_bytes(filter.n), filter);
   if (filter.n < kLong) return;
   expect_own_parallel_kernels(run, filter.n);
@@ -36,7 +36,7 @@ constexpr auto kFilters = std::to_array<Filter>({
     {33, 0},
     {256, -3},
     {257, -10},
-    kBeyondFloats,
+    kCloseToThreshold,
     {1000, 9},
     {5000, 8},
     {70'001, -1},

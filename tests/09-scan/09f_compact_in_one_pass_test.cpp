@@ -37,7 +37,7 @@ void expect_one_pass(const Run& run, int n) {
 
 void check_filter(Filter filter) {
   describe_case(text(filter), filter.n);
-  if (filter.n <= 1 || filter.threshold >= filter.centre + filter.magnitude) mark_trivial();
+  if (filter.is_trivial()) mark_trivial();
   const auto run = run_one_pass(filter);
   if (filter.n >= kLong) expect_one_pass(run, filter.n);
 }
@@ -53,7 +53,7 @@ constexpr auto kFilters = std::to_array<Filter>({
     {40, -kLargest - 1},  // nothing is below it, to pad a tile with
     {41, kLargest},
     {257, -10},
-    kBeyondFloats,
+    kCloseToThreshold,
     {1000, 9},
     {5000, 8},
     {45'056, -3},  // whole tiles of many likely lengths

@@ -20,8 +20,10 @@ inline constexpr int kLargest = std::numeric_limits<int>::max();
 struct Filter {
   int n = 0;
   int threshold = 0;
-  int magnitude = 9;  // of the elements, at most: so small that some equal the threshold
-  int centre = 0;     // of the elements
+  int magnitude = 9;  // the largest distance from `centre`: so small that some elements equal the threshold
+  int centre = 0;
+
+  [[nodiscard]] bool is_trivial() const { return n <= 1 || threshold >= centre + magnitude; }
 };
 
 inline std::ostream& operator<<(std::ostream& out, const Filter& filter) {
@@ -30,7 +32,7 @@ inline std::ostream& operator<<(std::ostream& out, const Filter& filter) {
                                     : ", and elements so close to it that a float cannot tell them apart");
 }
 
-inline constexpr Filter kBeyondFloats{300, 1 << 30, 9, 1 << 30};
+inline constexpr Filter kCloseToThreshold{300, 1 << 30, 9, 1 << 30};
 
 using Compaction = Function<void(const int*, int, int, int*, int*, void*)>;
 

@@ -49,7 +49,7 @@ Edges edges_of(const Network& network) {
     edges = {{0, 1}, {0, 2}, {0, 3}, {1, 0}, {3, 4}, {size + 3, vertices - 1}};
     for (int v = 4; v < size + 4; ++v) edges.emplace_back(2, v);
   } else if (form == Form::kFan) {
-    // Each further vertex hangs on one of the fan's, and these are spread over all of it.
+    // The other vertices are at distance 2. Their parents are spread evenly over the fan.
     for (int v = 1; v < vertices; ++v)
       edges.emplace_back(v <= size ? 0 : (v - size) * (size / (vertices - size)), v);
   }
@@ -119,8 +119,7 @@ const char* why_distance_is(int actual, int expected) {
   if (expected == 0) return "The source is at distance 0, even if an edge leads back to it.";
   if (actual < 0) {
     return "All nearer vertices are right, but this one was never reached. Does the grid cover the whole "
-           "frontier, "
-           "is every edge followed, and does the search go on until a level is empty?";
+           "frontier, is every edge followed, and does the search go on until a level is empty?";
   }
   return "All nearer vertices are right. A vertex gets its distance once, from the first level that reaches "
          "it, and a level must end before the next begins.";
@@ -223,7 +222,7 @@ constexpr auto kNetworks = std::to_array<Network>({
     {Form::kHub, 20'010, 20'000},
     {Form::kRandom, 30'000, 5},
     {Form::kPath, 1 << 20, 24},
-    {Form::kFan, 544'000, 540'000},  // more than 65,535 blocks have warps, at 8 each
+    {Form::kFan, 544'000, 540'000},  // a frontier too wide for 65,535 blocks of 8 warps
 });
 
 INSTANTIATE_TEST_SUITE_P(Networks, BreadthFirst, testing::ValuesIn(kNetworks));

@@ -73,12 +73,12 @@ struct Product {
 const char* why_row_is_wrong(int length, Trait trait, double actual, double expected) {
   if (length == 0)
     return "An empty row gives 0, and y starts as garbage. Who writes a row that has no entry?";
-  if (trait != Trait::kScaled && std::abs(actual - expected) <= 1e-6 * std::abs(expected))
-    return "That is about the rounding error of a float. Keep every product and every sum in a double.";
   if (trait == Trait::kScaled) {
     return "The rows before it are far larger. If its sum is the difference of two running totals, rounding "
            "has lost it. Start each row's sum from 0, as a segmented scan does.";
   }
+  if (std::abs(actual - expected) <= 1e-6 * std::abs(expected))
+    return "That is about the rounding error of a float. Keep every product and every sum in a double.";
   if (trait == Trait::kManyLong) {
     return "This matrix has many long rows. If you list them, does the list have room for all of them, and "
            "does your grid loop until it has done every one?";

@@ -72,11 +72,11 @@ T* host_zeros(std::uint64_t count, Need need = Need::kNothing) {
   return static_cast<T*>(reserve_on_host(count * sizeof(T), need));
 }
 
-// For such a case, if the answer has no result to download. What it does download steers its launches, so
-// the Needs are not checked then.
+// For a largest size at which a right answer may download a count and then skip a launch. If the answer
+// downloads anything, the Needs are not checked.
 void allow_steering_by_downloads();
 
-// Also for such a case: finds a capped grid even on an array that the test cannot name. It calls at half the
+// At a largest size, finds a capped grid even on an array that the test cannot name. It calls at half the
 // size, and then at the whole. The work of every large kernel in a right answer has to grow with the size.
 void call_at_growing_sizes(int size, const std::function<void(int)>& call);
 
